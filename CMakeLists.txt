@@ -36,6 +36,13 @@ if(STYLENET_FUZZ)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=fuzzer-no-link>")
 endif()
 
+# For a static library that shared ones take in. Without the option, GCC would not inline a call
+# to a function of the same file, in case another library replaced it.
+function(stylenet_make_shareable target)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
+endfunction()
+
 find_package(fmt REQUIRED)
 
 add_subdirectory(kernels)

@@ -15,3 +15,4 @@ add_library(stylenet_engine
 target_link_libraries(stylenet_engine
   PUBLIC stylenet_kernels
   PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
+stylenet_make_shareable(stylenet_engine)

@@ -10,7 +10,6 @@ add_library(stylenet_model
   stylenet.cpp)
 target_link_libraries(stylenet_model PUBLIC stylenet_engine stylenet_midi)
 
-# Where pretrained.cpp looks, in the build tree and in an install prefix.
+# Where pretrained.cpp looks, in the build tree.
 configure_file(pretrained/model.safetensors
                ${PROJECT_BINARY_DIR}/share/stylenet/model.safetensors COPYONLY)
-install(FILES pretrained/model.safetensors pretrained/README.md DESTINATION share/stylenet)

@@ -12,4 +12,4 @@ add_subdirectory(make_synthetic_corpus)
 add_subdirectory(stylenet)
 add_subdirectory(train_stylenet)
 
-install(TARGETS stylenet train_stylenet make_synthetic_corpus DESTINATION bin)
+add_subdirectory(install)

@@ -1,0 +1,64 @@
+# What `cmake --install` and CPack put in a prefix. Nothing in it names the prefix, so it can move.
+#
+#   programs      the programs, the pretrained model and its card, the recipes, the licence
+#   development   libstylenet.so, its headers, and the files for find_package(StyleNet)
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+# The programs
+
+set(programs stylenet train_stylenet make_synthetic_corpus)
+# Not GNUInstallDirs' choice: model/pretrained.cpp looks for the model at ../share/stylenet.
+install(TARGETS ${programs} DESTINATION bin COMPONENT programs)
+install(PROGRAMS ../fetch_dataset.sh DESTINATION share/stylenet COMPONENT programs)
+install(FILES ../../model/pretrained/model.safetensors ../../model/pretrained/README.md
+        DESTINATION share/stylenet COMPONENT programs)
+install(FILES ../../LICENSE DESTINATION share/doc/stylenet RENAME copyright COMPONENT programs)
+
+# A recipe's paths lead to the root of the source tree. Its installed form is to be copied to a
+# working folder, which takes the root's place.
+function(stylenet_install_recipe source name)
+  file(READ ${source} text)
+  string(REGEX REPLACE "\\.\\./\\.\\./|build/bin/|train/recipes/|tools/" "" text "${text}")
+  file(CONFIGURE OUTPUT recipes/${name} CONTENT "@text@" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/recipes/${name}
+          DESTINATION share/stylenet/recipes COMPONENT programs)
+endfunction()
+
+stylenet_install_recipe(${PROJECT_SOURCE_DIR}/config.yaml synthetic.yaml)
+file(GLOB recipes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/train/recipes/*.yaml)
+foreach(recipe IN LISTS recipes)
+  cmake_path(GET recipe FILENAME name)
+  stylenet_install_recipe(${recipe} ${name})
+endforeach()
+
+# The library
+
+# One shared library holds the engine and the back ends. So those who link it cannot lose a back
+# end's registration, and need none of our dependencies' headers, nor the CUDA toolkit.
+add_library(stylenet_shared SHARED $<TARGET_OBJECTS:stylenet_engine>)
+target_link_libraries(stylenet_shared PRIVATE stylenet_engine stylenet_back_ends)
+target_compile_features(stylenet_shared INTERFACE cxx_std_20)
+# Before 1.0, each minor version may change the interface.
+set_target_properties(stylenet_shared PROPERTIES
+  OUTPUT_NAME stylenet EXPORT_NAME engine
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+# Dependencies outside the system's folders, such as conda's, are still found once installed.
+set_target_properties(${programs} stylenet_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+
+set(headers ${CMAKE_INSTALL_INCLUDEDIR}/stylenet)
+install(TARGETS stylenet_shared EXPORT StyleNet
+        LIBRARY COMPONENT development INCLUDES DESTINATION ${headers})
+foreach(folder engine kernels)
+  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.h)
+  install(FILES ${files} DESTINATION ${headers}/${folder} COMPONENT development)
+endforeach()
+
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/StyleNet)
+install(EXPORT StyleNet NAMESPACE StyleNet:: FILE StyleNetConfig.cmake
+        DESTINATION ${package} COMPONENT development)
+write_basic_package_version_file(StyleNetConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/StyleNetConfigVersion.cmake
+        DESTINATION ${package} COMPONENT development)
