@@ -50,7 +50,8 @@ Memory allocate_host(size_t bytes) {
 std::unique_ptr<Device> open_cpu(int /*index*/, const DeviceOptions& options) {
   const int cores = available_cores();
   return std::make_unique<CpuDevice>(
-      choose_simd(), options.threads > 0 ? std::min(options.threads, cores) : cores);
+      choose_simd(options.precision),
+      options.threads > 0 ? std::min(options.threads, cores) : cores);
 }
 
 const BackEndRegistration kRegistration(DeviceKind::kCpu, open_cpu);

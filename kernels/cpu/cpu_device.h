@@ -23,7 +23,7 @@ class CpuDevice final : public Device {
 
   DeviceKind kind() const override { return DeviceKind::kCpu; }
   std::string description() const override;
-  Precision precision() const override { return Precision::kFp32; }
+  Precision precision() const override { return simd_.precision; }
 
   Memory allocate(size_t bytes) override;
   void upload(void* to, std::span<const std::byte> from) override;

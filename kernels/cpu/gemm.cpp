@@ -56,7 +56,7 @@ void GemmWorker::run_block(const Gemm& gemm, Range rows, Range columns) const {
   const int depth_blocks = count_depth_blocks(gemm.depth);
   for (int block = 0; block < depth_blocks; ++block) {
     const Range depth = even_piece(gemm.depth, depth_blocks, block);
-    const ptrdiff_t stride = Panels::stride_for(depth.size(), lanes);
+    const ptrdiff_t stride = simd_->panel_stride(depth.size());
     const Panels b{memory_, stride};
     if (gemm.b_transposed) {
       simd_->pack_transposed(gemm.b.from(columns.begin, depth.begin), depth.size(), columns.size(),
@@ -81,7 +81,7 @@ void GemmWorker::run_block(const Gemm& gemm, Range rows, Range columns) const {
       if (gemm.a_transposed) {
         simd_->pack(gemm.a.from(depth.begin, row), depth.size(), product.rows, a);
         product.a = {a.base, 1, lane_offsets.data()};
-        product.a_step = lanes;
+        product.a_packed = true;
       } else {
         product.a = gemm.a.from(row, depth.begin);
       }

@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "kernels/device.h"
+
 namespace stylenet::kernels::cpu {
 
 template <class Integer>
@@ -57,17 +59,22 @@ struct Rows {
   operator Rows<const Float>() const { return {base, stride, index, padding}; }
 };
 
-// A matrix cut into panels one SIMD vector wide, each stored top to bottom: [panel, depth, lanes].
+// The 32-bit words that hold `depth` operands of a product.
+constexpr int count_words(int depth, Precision precision) {
+  return precision == Precision::kBf16 ? divide_up(depth, 2) : depth;
+}
+
+// A matrix cut into panels one SIMD vector wide, each stored top to bottom: [panel, words, lanes].
 // A product streams through any number of panels side by side, so one packed copy serves tiles of
-// every shape. The last panel is filled up with zeros.
+// every shape.
 struct Panels {
   float* base;
   ptrdiff_t stride;
 
   // The extra cache line keeps the panels of a power-of-two depth out of each other's cache sets.
-  static constexpr ptrdiff_t stride_for(int depth, int lanes) {
+  static constexpr ptrdiff_t stride_for(int words, int lanes) {
     constexpr ptrdiff_t kLine = 16;
-    return (divide_up<ptrdiff_t>(static_cast<ptrdiff_t>(depth) * lanes, kLine) | 1) * kLine;
+    return (divide_up<ptrdiff_t>(static_cast<ptrdiff_t>(words) * lanes, kLine) | 1) * kLine;
   }
 
   Panels from(int panel) const { return {base + panel * stride, stride}; }
@@ -78,9 +85,9 @@ struct Product {
   int rows;
   int columns;
   int depth;
-  Rows<const float> a;  // [rows, depth]
-  int a_step = 1;       // the distance between neighbours in a row of `a`
-  Panels b;             // [depth, columns]
+  Rows<const float> a;    // [rows, depth]
+  bool a_packed = false;  // the rows of `a` are lanes of panels
+  Panels b;               // [depth, columns]
   // [rows, columns]: nothing, a bias (stride 0), or `c` itself.
   Rows<const float> addend;
   Rows<float> c;

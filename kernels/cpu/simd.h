@@ -35,6 +35,11 @@ struct Span {
 struct Simd {
   std::string_view name;
   int lanes;
+  Precision precision;  // of the operands of products
+
+  ptrdiff_t panel_stride(int depth) const {
+    return Panels::stride_for(count_words(depth, precision), lanes);
+  }
 
   // to = from, or its transpose, as a matrix of [depth, columns].
   void (*pack)(Rows<const float> from, int depth, int columns, Panels to);
@@ -61,9 +66,10 @@ struct Simd {
 };
 
 // The instruction sets that this build has and this processor runs, best first.
-std::vector<const Simd*> supported_simd();
+std::vector<const Simd*> supported_simd(Precision precision = Precision::kFp32);
 
-// The best of them, or the one that the environment variable STYLENET_SIMD names.
-const Simd& choose_simd();
+// The best of them, or the one that the environment variable STYLENET_SIMD names. It has fp32 in
+// the place of a bf16 that it lacks, or of one that is no faster, unless the variable is set.
+const Simd& choose_simd(Precision precision = Precision::kFp32);
 
 }  // namespace stylenet::kernels::cpu

@@ -4,5 +4,5 @@ target_link_libraries(stylenet_op_tests PUBLIC stylenet_catch stylenet_reference
 target_compile_options(stylenet_op_tests PRIVATE -O0)
 
 stylenet_add_test(test_kernels
-  SOURCES real_devices.cpp reference_test.cpp registry_test.cpp threads_test.cpp
+  SOURCES bf16_test.cpp real_devices.cpp reference_test.cpp registry_test.cpp threads_test.cpp
   LIBRARIES stylenet_op_tests stylenet_back_ends)

@@ -168,6 +168,10 @@ TEST_CASE("an LSTM in bf16 is as close as bf16 allows", "[lstm][bf16]") {
   check_lstm(ragged({4, 3, 17, 16, 2}), Placement::kAligned, Precision::kBf16);
 }
 
+TEST_CASE("an LSTM in bf16 sums over several blocks", "[lstm][bf16][large]") {
+  check_lstm(ragged({3, 5, 391, 101, 2}), Placement::kUnaligned, Precision::kBf16);
+}
+
 TEST_CASE("a replayed LSTM follows new input, and repeats its bits", "[lstm][capture]") {
   const LstmShape shape{5, 3, 7, 20, 2};
   const LstmProblem first = problem_with(shape, {5, 2, 4});

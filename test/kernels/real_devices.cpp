@@ -36,11 +36,11 @@ void for_each_device(const std::function<void(Device&)>& test, Precision precisi
     test_on(open_device(only, {.precision = precision}).device);
     return;
   }
-  for (const cpu::Simd* simd : cpu::supported_simd()) {
+  for (const cpu::Simd* simd : cpu::supported_simd(precision)) {
     test_on(std::make_unique<cpu::CpuDevice>(*simd, 2));
   }
   for (const int threads : {1, 5}) {
-    test_on(std::make_unique<cpu::CpuDevice>(cpu::choose_simd(), threads));
+    test_on(std::make_unique<cpu::CpuDevice>(cpu::choose_simd(precision), threads));
   }
   if (why_no_gpu().empty()) test_on(open_device("cuda", {.precision = precision}).device);
 }

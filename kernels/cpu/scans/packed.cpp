@@ -27,17 +27,18 @@ double step_cost(const CpuDevice& device, const LstmShape& shape, int group) {
   static const double l2_bytes = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 1L << 18);
 
   const int lanes = device.simd().lanes;
+  const Precision precision = device.precision();
   const int parts = parts_for(device, shape, group);
   const double sequences = divide_up(shape.batch, parts);
   const double panels = kGates * divide_up(divide_up(shape.hidden, lanes), group);
-  const double bytes = panels * shape.hidden * lanes * sizeof(float);
+  const double bytes = panels * count_words(shape.hidden, precision) * lanes * sizeof(float);
   const double near = std::min(bytes, 0.75 * l2_bytes);
   const double streaming =
       near / kNearBytesPerMicrosecond + (bytes - near) / kFarBytesPerMicrosecond;
-  const double per_input = sequences * panels / kVectorsPerMicrosecond;
+  const double per_word = sequences * panels / kVectorsPerMicrosecond;
   const double meeting = group > 1 ? kMeetingMicroseconds + sequences * kExchangeMicroseconds : 0;
-  const double step =
-      std::max(streaming, per_input * shape.hidden) + per_input * shape.inputs + meeting;
+  const double step = std::max(streaming, per_word * count_words(shape.hidden, precision)) +
+                      per_word * count_words(shape.inputs, precision) + meeting;
   return step * divide_up(shape.directions * parts * group, device.threads());
 }
 

@@ -22,13 +22,13 @@ struct TileRow {
 
 // What the tiles that stand above one another share.
 struct TileColumn {
-  int depth;
+  int words;
   ptrdiff_t a_step;
   Panels b;
   int first;  // the column of `c` and `addend` where the tiles start
 };
 
-template <int kHeight, int kWidth>
+template <class Operand, int kHeight, int kWidth>
 void tile(const TileRow* rows, const TileColumn& column) {
   const ptrdiff_t first = column.first;
   const float* a[kHeight];
@@ -46,7 +46,7 @@ void tile(const TileRow* rows, const TileColumn& column) {
   const float* b = column.b.base;
   const ptrdiff_t stride = column.b.stride;
   const ptrdiff_t step = column.a_step;
-  const float* const end = b + column.depth * kLanes;
+  const float* const end = b + column.words * kLanes;
   for (ptrdiff_t k = 0; b != end; k += step, b += kLanes) {
     Vector b_row[kWidth];
     HWY_UNROLL(8)
@@ -55,7 +55,9 @@ void tile(const TileRow* rows, const TileColumn& column) {
     for (int i = 0; i < kHeight; ++i) {
       const Vector element = splat(a[i][k]);
       HWY_UNROLL(8)
-      for (int j = 0; j < kWidth; ++j) sums[i][j] = hn::MulAdd(element, b_row[j], sums[i][j]);
+      for (int j = 0; j < kWidth; ++j) {
+        sums[i][j] = Operand::multiply_add(element, b_row[j], sums[i][j]);
+      }
     }
   }
 
@@ -72,24 +74,26 @@ void tile(const TileRow* rows, const TileColumn& column) {
 
 using Tile = void (*)(const TileRow*, const TileColumn&);
 
-template <int... kIndex>
+template <class Operand, int... kIndex>
 constexpr std::array<Tile, sizeof...(kIndex)> tile_table(std::integer_sequence<int, kIndex...>) {
-  return {tile<kIndex / kMaxWidth + 1,
+  return {tile<Operand, kIndex / kMaxWidth + 1,
                std::min(kIndex % kMaxWidth + 1, widest_tile(kIndex / kMaxWidth + 1))>...};
 }
 
-constexpr auto kTiles = tile_table(std::make_integer_sequence<int, kMaxHeight * kMaxWidth>());
-
+template <class Operand>
 HWY_INLINE Tile tile_of(int height, int width) {
+  static constexpr auto kTiles =
+      tile_table<Operand>(std::make_integer_sequence<int, kMaxHeight * kMaxWidth>());
   return kTiles[(height - 1) * kMaxWidth + width - 1];
 }
 
 // The last `count` columns, which do not fill a vector, go by way of a buffer.
+template <class Operand>
 void narrow_tile(const TileRow* rows, int height, const TileColumn& column, int count) {
   float sums[kMaxHeight][kLanes];
   TileRow buffered[kMaxHeight];
   for (int i = 0; i < height; ++i) buffered[i] = {rows[i].a, nullptr, sums[i]};
-  tile_of(height, 1)(buffered, {column.depth, column.a_step, column.b, 0});
+  tile_of<Operand>(height, 1)(buffered, {column.words, column.a_step, column.b, 0});
   for (int i = 0; i < height; ++i) {
     for (int j = 0; j < count; ++j) {
       const int at = column.first + j;
@@ -99,7 +103,8 @@ void narrow_tile(const TileRow* rows, int height, const TileColumn& column, int 
 }
 
 // Covers some rows with tiles of nearly equal size: a small remainder would run at a crawl.
-void multiply_block(const Product& product, const TileRow* rows, int count, Range depth) {
+template <class Operand>
+void multiply_block(const Product& product, const TileRow* rows, int count, Range words) {
   const int down = divide_up(count, kMaxHeight);
   const int height = count / down;
   const int taller = count % down;
@@ -111,9 +116,9 @@ void multiply_block(const Product& product, const TileRow* rows, int count, Rang
       next += tile_height;
     }
   };
-  const Panels b{product.b.base + depth.begin * kLanes, product.b.stride};
+  const Panels b{product.b.base + words.begin * kLanes, product.b.stride};
   const auto column_at = [&](int panel) {
-    return TileColumn{depth.size(), product.a_step, b.from(panel), panel * kLanes};
+    return TileColumn{words.size(), product.a_packed ? kLanes : 1, b.from(panel), panel * kLanes};
   };
 
   const int whole = product.columns / kLanes;
@@ -121,29 +126,43 @@ void multiply_block(const Product& product, const TileRow* rows, int count, Rang
   for (int j = 0; j < across; ++j) {
     const Range panels = even_piece(whole, across, product.descending ? across - 1 - j : j);
     const TileColumn column = column_at(panels.begin);
-    for_each_tile([&](const TileRow* at, int tall) { tile_of(tall, panels.size())(at, column); });
+    for_each_tile(
+        [&](const TileRow* at, int tall) { tile_of<Operand>(tall, panels.size())(at, column); });
   }
   if (const int rest = product.columns % kLanes; rest > 0) {
     const TileColumn column = column_at(whole);
-    for_each_tile([&](const TileRow* at, int tall) { narrow_tile(at, tall, column, rest); });
+    for_each_tile(
+        [&](const TileRow* at, int tall) { narrow_tile<Operand>(at, tall, column, rest); });
   }
 }
 
+template <class Operand>
 void multiply(const Product& product) {
+  constexpr bool kRounds = Operand::kPrecision != Precision::kFp32;
+  // Where the rows of `a` are not yet words.
+  HWY_ALIGN float rounded[kRounds ? kRowBlock * count_words(kDepthBlock, Operand::kPrecision) : 1];
+  const int all_words = count_words(product.depth, Operand::kPrecision);
   const int depth_blocks = count_depth_blocks(product.depth);
   for (int first = 0; first < product.rows; first += kRowBlock) {
     const int end = std::min(first + kRowBlock, product.rows);
     for (int block = 0; block < depth_blocks; ++block) {
-      const Range depth = even_piece(product.depth, depth_blocks, block);
+      const Range words = even_piece(all_words, depth_blocks, block);
       const Rows<const float> addend = block == 0 ? product.addend : product.c;
       TileRow rows[kRowBlock];
       int count = 0;
+      float* unused = rounded;
       for (int i = first; i < end; ++i) {
         if (product.c[i] == nullptr) continue;
-        rows[count++] = {product.a[i] + depth.begin * product.a_step,
-                         addend.base != nullptr ? addend[i] : nullptr, product.c[i]};
+        const float* a = product.a[i] + words.begin * (product.a_packed ? kLanes : 1);
+        if (kRounds && !product.a_packed) {
+          a = unused;
+          for (int k = words.begin; k < words.end; k += kLanes, unused += kLanes) {
+            store(words_of_row<Operand>(product.a[i], product.depth, k), unused);
+          }
+        }
+        rows[count++] = {a, addend.base != nullptr ? addend[i] : nullptr, product.c[i]};
       }
-      if (count > 0) multiply_block(product, rows, count, depth);
+      if (count > 0) multiply_block<Operand>(product, rows, count, words);
     }
   }
 }

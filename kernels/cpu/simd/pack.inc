@@ -1,16 +1,25 @@
 // Passes over a whole matrix: copying it into panels, and summing its columns.
 
+template <class Operand>
 void pack(Rows<const float> from, int depth, int columns, Panels to) {
   // Several rows at a time, so that each visit to a panel writes whole cache lines.
   constexpr int kRun = 8;
-  for (int first = 0; first < depth; first += kRun) {
-    const int count = std::min(kRun, depth - first);
+  const int words = count_words(depth, Operand::kPrecision);
+  for (int first = 0; first < words; first += kRun) {
+    const int count = std::min(kRun, words - first);
+    const int paired = Operand::kPrecision == Precision::kFp32 ? 0 : depth - words - first;
     const float* rows[kRun];
-    for (int k = 0; k < count; ++k) rows[k] = from[first + k];
+    const float* partners[kRun];
+    for (int k = 0; k < count; ++k) {
+      rows[k] = from[first + k];
+      partners[k] = k < paired ? from[words + first + k] : nullptr;
+    }
     float* panel = to.base + first * kLanes;
     for (int column = 0; column < columns; column += kLanes, panel += to.stride) {
+      const int left = columns - column;
       for (int k = 0; k < count; ++k) {
-        store(load(rows[k] + column, columns - column), panel + k * kLanes);
+        const Vector partner = k < paired ? load(partners[k] + column, left) : splat(0);
+        store(Operand::words(load(rows[k] + column, left), partner), panel + k * kLanes);
       }
     }
   }
@@ -33,23 +42,26 @@ HWY_INLINE void transpose([[maybe_unused]] Vector (&square)[kLanes]) {
 #endif
 }
 
+template <class Operand>
 void pack_transposed(Rows<const float> from, int depth, int columns, Panels to) {
+  const int words = count_words(depth, Operand::kPrecision);
   float* panel = to.base;
   for (int column = 0; column < columns; column += kLanes, panel += to.stride) {
-    const int count = std::min(kLanes, columns - column);
-    const float* rows[kLanes] = {};
-    for (int lane = 0; lane < count; ++lane) rows[lane] = from[column + lane];
-    int k = 0;
-    for (; count == kLanes && k + kLanes <= depth; k += kLanes) {
+    // Lanes past the last column repeat it. Their products are never written.
+    const float* rows[kLanes];
+    for (int lane = 0; lane < kLanes; ++lane)
+      rows[lane] = from[std::min(column + lane, columns - 1)];
+    for (int next = 0; next < words; next += kLanes) {
+      // The last square overlaps the one before, which is quicker than loading parts of vectors.
+      const int k = std::max(0, std::min(next, words - kLanes));
       Vector square[kLanes];
       HWY_UNROLL(16)
-      for (int i = 0; i < kLanes; ++i) square[i] = load(rows[i] + k);
+      for (int i = 0; i < kLanes; ++i) square[i] = words_of_row<Operand>(rows[i], depth, k);
       transpose(square);
       HWY_UNROLL(16)
-      for (int i = 0; i < kLanes; ++i) store(square[i], panel + (k + i) * kLanes);
-    }
-    for (; k < depth; ++k) {
-      for (int i = 0; i < kLanes; ++i) panel[k * kLanes + i] = i < count ? rows[i][k] : 0;
+      for (int i = 0; i < kLanes; ++i) {
+        if (i < words) store(square[i], panel + (k + i) * kLanes);
+      }
     }
   }
 }
