@@ -20,10 +20,14 @@ Performer::Performer(kernels::Device& device, ModelFile& file, std::string_view 
       predictor_(net_) {}
 
 std::vector<uint8_t> Performer::velocities(const midi::Piece& piece) {
-  std::vector<float> predictions = predict(encoding_->encode(piece));
+  return velocities(encoding_->encode(piece), piece.file.name);
+}
+
+std::vector<uint8_t> Performer::velocities(const midi::EncodedPiece& piece,
+                                           const std::string& name) {
+  std::vector<float> predictions = predict(piece);
   if (!std::ranges::all_of(predictions, [](float value) { return std::isfinite(value); })) {
-    throw midi::Error(piece.file.name,
-                      "the model predicts a velocity that is not finite; train it again");
+    throw midi::Error(name, "the model predicts a velocity that is not finite; train it again");
   }
   encoding_->decode(predictions, dynamics_);
   std::vector<uint8_t> velocities(predictions.size());
@@ -53,6 +57,22 @@ std::vector<float> Performer::predict(const midi::EncodedPiece& piece) {
     from = sequence.next_onset(decided_end);
   }
   return predictions;
+}
+
+Performers::Performers(kernels::Device& device, ModelFile& file,
+                       std::span<const std::string> styles)
+    : encoding_(file.encoding()) {
+  for (const std::string& style : styles) performers_.emplace_back(device, file, style);
+}
+
+std::vector<std::vector<uint8_t>> Performers::velocities(const midi::Piece& piece) {
+  const midi::EncodedPiece encoded = encoding_->encode(piece);
+  std::vector<std::vector<uint8_t>> by_style;
+  by_style.reserve(performers_.size());
+  for (Performer& performer : performers_) {
+    by_style.push_back(performer.velocities(encoded, piece.file.name));
+  }
+  return by_style;
 }
 
 }  // namespace stylenet::model

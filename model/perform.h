@@ -3,7 +3,10 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <memory>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -31,12 +34,28 @@ class Performer {
   std::vector<uint8_t> velocities(const midi::Piece& piece);
 
  private:
+  friend class Performers;
+
+  std::vector<uint8_t> velocities(const midi::EncodedPiece& piece, const std::string& name);
   std::vector<float> predict(const midi::EncodedPiece& piece);
 
   std::unique_ptr<const midi::Encoding> encoding_;
   StyleNet net_;
   midi::Dynamics dynamics_;
   Predictor predictor_;
+};
+
+// Several styles of one model, for which a piece is encoded once.
+class Performers {
+ public:
+  Performers(kernels::Device& device, ModelFile& file, std::span<const std::string> styles);
+
+  // For each style, what its Performer gives.
+  std::vector<std::vector<uint8_t>> velocities(const midi::Piece& piece);
+
+ private:
+  std::unique_ptr<const midi::Encoding> encoding_;
+  std::deque<Performer> performers_;  // which cannot move
 };
 
 }  // namespace stylenet::model

@@ -54,6 +54,12 @@ void fit_to_range(std::vector<double>& values, VelocityRange range, std::optiona
   for (double& value : values) value = range.softest + width * value;
 }
 
+std::vector<std::string> styles_of(std::span<const StyleShare> shares) {
+  std::vector<std::string> styles(shares.size());
+  std::ranges::transform(shares, styles.begin(), &StyleShare::style);
+  return styles;
+}
+
 }  // namespace
 
 std::vector<StyleShare> parse_style_mix(std::string_view text, const Architecture& architecture) {
@@ -87,16 +93,13 @@ std::vector<StyleShare> parse_style_mix(std::string_view text, const Architectur
 }
 
 StyleMix::StyleMix(kernels::Device& device, ModelFile& file, std::vector<StyleShare> shares)
-    : shares_(std::move(shares)) {
-  for (const StyleShare& share : shares_) performers_.emplace_back(device, file, share.style);
-}
+    : shares_(std::move(shares)), performers_(device, file, styles_of(shares_)) {}
 
 std::vector<double> StyleMix::velocities(const midi::Piece& piece) {
   std::vector<double> mixed(piece.notes.size());
-  auto performer = performers_.begin();
-  for (const StyleShare& style : shares_) {
-    const std::vector<uint8_t> velocities = (performer++)->velocities(piece);
-    for (size_t i = 0; i < mixed.size(); ++i) mixed[i] += style.share * velocities[i];
+  const std::vector<std::vector<uint8_t>> by_style = performers_.velocities(piece);
+  for (size_t style = 0; style < shares_.size(); ++style) {
+    for (size_t i = 0; i < mixed.size(); ++i) mixed[i] += shares_[style].share * by_style[style][i];
   }
   return mixed;
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <list>
 #include <optional>
 #include <span>
 #include <string>
@@ -32,7 +31,7 @@ class StyleMix {
 
  private:
   std::vector<StyleShare> shares_;
-  std::list<Performer> performers_;  // which cannot move
+  Performers performers_;
 };
 
 struct VelocityRange {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <cstdio>
-#include <deque>
 #include <iostream>
 #include <map>
 #include <set>
@@ -69,7 +68,7 @@ std::vector<PieceSet> find_sets(const EvalOptions& options, std::vector<std::str
 
 // Each file is read twice, so that only one is ever in memory: the baselines need the whole set.
 SetScores score_set(const PieceSet& set, const std::vector<std::string>& styles,
-                    std::deque<model::Performer>& performers, std::vector<std::string>& errors) {
+                    model::Performers& performers, std::vector<std::string>& errors) {
   SetScores scores{set.name};
   for (const std::string& style : styles) scores.players.push_back({style});
   model::Baselines baselines;
@@ -81,9 +80,9 @@ SetScores score_set(const PieceSet& set, const std::vector<std::string>& styles,
                    path.string(), piece.notes.empty() ? "piano notes" : "dynamics");
         continue;
       }
-      std::vector<model::Score> by_style(styles.size());
-      for (size_t i = 0; i < styles.size(); ++i) {
-        by_style[i] = model::score(piece, performers[i].velocities(piece));
+      std::vector<model::Score> by_style;
+      for (const std::vector<uint8_t>& velocities : performers.velocities(piece)) {
+        by_style.push_back(model::score(piece, velocities));
       }
       for (size_t i = 0; i < styles.size(); ++i) scores.players[i].pieces.push_back(by_style[i]);
       scores.pieces.push_back(path.string());
@@ -109,8 +108,7 @@ SetScores score_set(const PieceSet& set, const std::vector<std::string>& styles,
 std::vector<SetScores> score_model(const EvalOptions& options, model::ModelFile& file,
                                    kernels::Device& device, std::vector<std::string>& errors) {
   const std::vector<std::string>& styles = file.architecture().styles;
-  std::deque<model::Performer> performers;
-  for (const std::string& style : styles) performers.emplace_back(device, file, style);
+  model::Performers performers(device, file, styles);
 
   std::vector<SetScores> results;
   for (const PieceSet& set : find_sets(options, errors)) {

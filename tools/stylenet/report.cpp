@@ -40,10 +40,12 @@ std::vector<NamedModel> find_models(const ReportOptions& options,
 void add_versions(std::vector<PerformedPiece>& pieces, model::ModelFile& file,
                   const std::string& prefix, kernels::Device& device) {
   if (pieces.empty()) return;
-  for (const std::string& style : file.architecture().styles) {
-    model::Performer performer(device, file, style);
-    for (auto& [piece, versions] : pieces) {
-      versions.push_back({prefix + style, performer.velocities(piece)});
+  const std::vector<std::string>& styles = file.architecture().styles;
+  model::Performers performers(device, file, styles);
+  for (auto& [piece, versions] : pieces) {
+    std::vector<std::vector<uint8_t>> by_style = performers.velocities(piece);
+    for (size_t style = 0; style < styles.size(); ++style) {
+      versions.push_back({prefix + styles[style], std::move(by_style[style])});
     }
   }
 }
