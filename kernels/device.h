@@ -20,16 +20,32 @@ enum class DeviceKind { kCpu, kCuda };
 // kBf16 rounds the inputs of the large matrix products. Storage and sums are fp32 in both.
 enum class Precision { kFp32, kBf16 };
 
+// Calls `work(data)` on each thread of a team, and waits for them all. OpenMP runtimes export it as
+// GOMP_parallel, for which 0 threads means as many as the program has asked for.
+using ForkJoin = void (*)(void (*work)(void*), void* data, unsigned threads, unsigned flags);
+
 struct DeviceOptions {
   int threads = 0;  // for the CPU; 0 means one for each core that the process may run on
   Precision precision = Precision::kFp32;
+  // For a device inside another framework, whose idle threads would spin on the cores that ours
+  // need: the CPU starts no threads, and works on these.
+  ForkJoin borrowed_threads = nullptr;
+  // Likewise, a GPU has no streams and no memory of its own. It runs only LSTM plans, and only
+  // within `Device::run_on`.
+  bool borrows_streams = false;
+};
+
+// What another framework lends a GPU for one call.
+struct Loan {
+  void* stream;          // a cudaStream_t
+  std::byte* workspace;  // `Device::loan_bytes()` that start on a multiple of kAlignment
 };
 
 // Device memory, uninitialised. It must not outlive its device.
 using Memory = std::unique_ptr<std::byte[], std::function<void(std::byte*)>>;
 
-// `Memory`, and the `saved` and `scratch` buffers of an LSTM, start on a multiple of this. Other
-// buffers need only the alignment of their type.
+// `Memory`, and the `saved` and `scratch` buffers of an LSTM, start on a multiple of this, though
+// on a CPU 64 is enough. Other buffers need only the alignment of their type.
 inline constexpr size_t kAlignment = 256;
 
 class Device {
@@ -55,6 +71,11 @@ class Device {
   // `ops` calls the same ops on the same buffers every time, and never allocates, uploads,
   // downloads or synchronizes. Capturing does not run them.
   virtual std::function<void()> capture(std::function<void()> ops) = 0;
+
+  // For a device opened with `borrows_streams`: queues `ops` on the lent stream, without waiting.
+  // Later work on that stream sees all their results, and may reuse the workspace.
+  virtual void run_on(const Loan& /*loan*/, const std::function<void()>& ops) { ops(); }
+  virtual size_t loan_bytes() const { return 0; }
 
   virtual void linear(const Linear& op) = 0;
   virtual void linear_backward(const Linear& op, const LinearGradients& gradients) = 0;

@@ -1,8 +1,8 @@
 // One LSTM layer, in one or both directions, over a batch of sequences that may differ in length.
 //
 // Weights have PyTorch's layout and gate order (input, forget, candidate, output), with the
-// directions stacked. Activations are time-major. All pointers are to device memory, and no two
-// buffers overlap.
+// directions stacked. Activations are time-major. All pointers are to device memory, and no
+// buffer that is written overlaps another.
 #pragma once
 
 #include <cstddef>
@@ -49,13 +49,25 @@ struct LstmForward {
   LstmState<float> final;  // equals `initial` for a sequence of length 0
   std::byte* saved;        // LstmMemory::saved bytes, whatever they hold
   std::byte* scratch;      // LstmMemory::scratch bytes, whatever they hold
+  // For a caller that keeps the directions apart, as PyTorch does: the second one's weights, with
+  // only the first one's in `weights`. Null if they are stacked.
+  LstmWeights<const float> reverse_weights{};
+
+  bool stacked() const { return reverse_weights.weight_ih == nullptr; }
+
+  LstmWeights<const float> weights_of(int direction, const LstmShape& shape) const {
+    if (direction == 1 && !stacked()) return reverse_weights;
+    const ptrdiff_t row = ptrdiff_t{direction} * kGates * shape.hidden;
+    return {weights.weight_ih + row * shape.inputs, weights.weight_hh + row * shape.hidden,
+            weights.bias_ih + row, weights.bias_hh + row};
+  }
 };
 
 // Gradients are overwritten, not accumulated.
 struct LstmBackward {
-  const float* dy;  // like y; any finite values past a sequence's length
-  float* dx;        // like x, zeros past a sequence's length; null if not wanted
-  LstmWeights<float> d_weights;
+  const float* dy;               // like y; any finite values past a sequence's length
+  float* dx;                     // like x, zeros past a sequence's length; null if not wanted
+  LstmWeights<float> d_weights;  // always stacked; all null if not wanted
   LstmState<const float> d_final;
   LstmState<float> d_initial;
 };
@@ -75,6 +87,7 @@ class LstmPlan {
   virtual void forward(const LstmForward& pass) = 0;
 
   // Runs once after `forward(pass)`, with the buffers of `pass` unchanged, and uses up `saved`.
+  // It reads neither `y` nor `final`, which may be null, and `scratch` may be another buffer.
   // `d_weights` may be computed beside later ops: until `Device::join`, do not read it, and do not
   // write to any buffer of `pass` but `scratch`.
   virtual void backward(const LstmForward& pass, const LstmBackward& gradients) = 0;

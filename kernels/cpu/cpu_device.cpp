@@ -34,7 +34,7 @@ int for_each_span(ThreadPool& pool, size_t size, const Work& work) {
 Memory allocate_host(size_t bytes) {
   constexpr size_t kHugePage = size_t{2} << 20;
   const size_t alignment = bytes >= kHugePage / 4 ? kHugePage : kAlignment;
-  const size_t size = divide_up(std::max<size_t>(bytes, 1), alignment) * alignment;
+  const size_t size = round_up(std::max<size_t>(bytes, 1), alignment);
   void* memory = size >= bytes ? std::aligned_alloc(alignment, size) : nullptr;
   if (memory == nullptr) {
     throw std::runtime_error(
@@ -49,18 +49,18 @@ Memory allocate_host(size_t bytes) {
 // Threads beyond the cores could only take turns, on smaller and less efficient shares.
 std::unique_ptr<Device> open_cpu(int /*index*/, const DeviceOptions& options) {
   const int cores = available_cores();
-  return std::make_unique<CpuDevice>(
-      choose_simd(options.precision),
-      options.threads > 0 ? std::min(options.threads, cores) : cores);
+  return std::make_unique<CpuDevice>(choose_simd(options.precision),
+                                     options.threads > 0 ? std::min(options.threads, cores) : cores,
+                                     options.borrowed_threads);
 }
 
 const BackEndRegistration kRegistration(DeviceKind::kCpu, open_cpu);
 
 }  // namespace
 
-CpuDevice::CpuDevice(const Simd& simd, int threads)
+CpuDevice::CpuDevice(const Simd& simd, int threads, ForkJoin borrowed_threads)
     : simd_(simd),
-      pool_(threads),
+      pool_(threads, borrowed_threads),
       gemm_memory_(allocate_host(threads * GemmWorker::memory_size(simd) * sizeof(float))) {}
 
 GemmWorker CpuDevice::gemm_worker(int thread) const {

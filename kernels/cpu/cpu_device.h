@@ -11,7 +11,7 @@ namespace stylenet::kernels::cpu {
 
 class CpuDevice final : public Device {
  public:
-  CpuDevice(const Simd& simd, int threads);
+  CpuDevice(const Simd& simd, int threads, ForkJoin borrowed_threads = nullptr);
 
   const Simd& simd() const { return simd_; }
   int threads() const { return pool_.threads(); }

@@ -17,9 +17,10 @@ void LstmLayer::backward(const LstmForward& pass, const LstmBackward& gradients)
   }
 
   for_each_piece([&](int direction, Range units) {
-    simd_.pack(by_gate(pass.weights.weight_hh, direction, shape_.hidden).from(0, units.begin),
-               kGates * padded(shape_.hidden), units.size(),
-               buffers_[direction].weight_hh_back.from(units.begin / lanes_));
+    simd_.pack(
+        by_gate(pass.weights_of(direction, shape_).weight_hh, shape_.hidden).from(0, units.begin),
+        kGates * padded(shape_.hidden), units.size(),
+        buffers_[direction].weight_hh_back.from(units.begin / lanes_));
   });
   // One more step, numbered -1, reaches the initial hidden state.
   scan(gradients.d_initial.hidden != nullptr ? 1 : 0, [&](Share share) {
@@ -89,13 +90,14 @@ void LstmLayer::gradient_products(const LstmForward& pass, const LstmBackward& g
                 .columns = shape_.inputs,
                 .depth = columns,
                 .a = {gates.base, gates.stride, direction == 0 ? nullptr : batch_.mirrors()},
-                .b = by_gate(pass.weights.weight_ih, direction, shape_.inputs),
+                .b = by_gate(pass.weights_of(direction, shape_).weight_ih, shape_.inputs),
                 .addend = direction == 0 ? Rows<float>{} : dx,
                 .c = dx};
   };
 
   const int weight_pieces = divide_up(device_.threads_for(weight_ih_product(0)), shape_.directions);
-  const int weight_tasks = shape_.directions * weight_pieces;
+  const int weight_tasks =
+      gradients.d_weights.weight_ih != nullptr ? shape_.directions * weight_pieces : 0;
   const int input_tasks = gradients.dx != nullptr ? device_.threads_for(input_product(0)) : 0;
   device_.pool().run(weight_tasks + input_tasks, [&](int task, int thread) {
     const GemmWorker worker = device_.gemm_worker(thread);

@@ -13,7 +13,9 @@ void LstmLayer::forward(const LstmForward& pass) {
     read_state(pass.initial.cell, direction, buffers_[direction].cell);
   }
 
-  for_each_piece([&](int direction, Range units) { pack_forward(pass.weights, direction, units); });
+  for_each_piece([&](int direction, Range units) {
+    pack_forward(pass.weights_of(direction, shape_), direction, units);
+  });
   scan(0, [&](const Share& share) { forward_step(pass, share); });
 
   batch_.zero_padding(pass.y, shape_.directions * shape_.hidden);
@@ -34,14 +36,14 @@ void LstmLayer::pack_forward(const LstmWeights<const float>& weights, int direct
   const int first = kGates * units.begin;
   const int columns = kGates * padded(units.size());
   const auto pack = [&](const float* weight, int depth, Panels to) {
-    simd_.pack_transposed(by_gate(weight, direction, depth).from(first, 0), depth, columns,
+    simd_.pack_transposed(by_gate(weight, depth).from(first, 0), depth, columns,
                           to.from(first / lanes_));
   };
   pack(weights.weight_ih, shape_.inputs, buffers.weight_ih);
   pack(weights.weight_hh, shape_.hidden, buffers.weight_hh);
 
-  const Rows<const float> bias_ih = by_gate(weights.bias_ih, direction, 1);
-  const Rows<const float> bias_hh = by_gate(weights.bias_hh, direction, 1);
+  const Rows<const float> bias_ih = by_gate(weights.bias_ih, 1);
+  const Rows<const float> bias_hh = by_gate(weights.bias_hh, 1);
   for (int column = first; column < first + columns; ++column) {
     buffers.bias[column] = *bias_ih[column] + *bias_hh[column];
   }

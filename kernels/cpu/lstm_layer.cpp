@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "kernels/buffer_layout.h"
+
 namespace stylenet::kernels::cpu {
 namespace {
 
@@ -11,28 +13,14 @@ namespace {
 // the scan reads them.
 constexpr int kChunkRows = 192;
 
-// Hands out consecutive, aligned pieces of a buffer.
-class Carver {
- public:
-  explicit Carver(std::byte* base) : base_(base) {}
+Rows<float> add_rows(BufferLayout& layout, size_t count, ptrdiff_t stride) {
+  return {layout.place<float>(count * stride), stride};
+}
 
-  size_t size() const { return size_; }
-
-  Rows<float> rows(size_t count, ptrdiff_t stride) {
-    float* piece = base_ != nullptr ? reinterpret_cast<float*>(base_ + size_) : nullptr;
-    size_ += divide_up(count * stride * sizeof(float), kAlignment) * kAlignment;
-    return {piece, stride};
-  }
-
-  Panels panels(int depth, int columns, int lanes) {
-    const Rows<float> piece = rows(columns / lanes, Panels::stride_for(depth, lanes));
-    return {piece.base, piece.stride};
-  }
-
- private:
-  std::byte* base_;
-  size_t size_ = 0;
-};
+Panels add_panels(BufferLayout& layout, int depth, int columns, int lanes) {
+  const Rows<float> piece = add_rows(layout, columns / lanes, Panels::stride_for(depth, lanes));
+  return {piece.base, piece.stride};
+}
 
 }  // namespace
 
@@ -67,31 +55,30 @@ LstmMemory LstmLayer::lay_out(std::byte* saved, std::byte* scratch) {
   // Rows whose distance is a large power of two would all fall in the same sets of the cache.
   const ptrdiff_t gate_stride = Panels::stride_for(columns, 1);
 
-  Carver kept(saved);
-  Carver temporary(scratch);
+  BufferLayout kept(saved);
+  BufferLayout temporary(scratch);
   for (Buffers& buffers : std::span(buffers_).first(shape_.directions)) {
-    buffers.gates = kept.rows(gate_rows, gate_stride);
-    buffers.hidden = kept.rows(state_rows, units);
-    buffers.cell = kept.rows(state_rows, units);
-    buffers.weight_ih = temporary.panels(shape_.inputs, columns, lanes_);
-    buffers.weight_hh = temporary.panels(shape_.hidden, columns, lanes_);
-    buffers.bias = temporary.rows(1, columns).base;
+    buffers.gates = add_rows(kept, gate_rows, gate_stride);
+    buffers.hidden = add_rows(kept, state_rows, units);
+    buffers.cell = add_rows(kept, state_rows, units);
+    buffers.weight_ih = add_panels(temporary, shape_.inputs, columns, lanes_);
+    buffers.weight_hh = add_panels(temporary, shape_.hidden, columns, lanes_);
+    buffers.bias = add_rows(temporary, 1, columns).base;
     if (training) {
-      buffers.weight_hh_back = temporary.panels(columns, units, lanes_);
-      buffers.d_hidden = temporary.rows(batch, units);
-      buffers.d_cell = temporary.rows(batch, units);
+      buffers.weight_hh_back = add_panels(temporary, columns, units, lanes_);
+      buffers.d_hidden = add_rows(temporary, batch, units);
+      buffers.d_cell = add_rows(temporary, batch, units);
     }
   }
-  return {kept.size(), temporary.size()};
+  return {kept.bytes(), temporary.bytes()};
 }
 
 Range LstmLayer::units_of(int pieces, int index) const {
   return aligned_piece(shape_.hidden, lanes_, pieces, index);
 }
 
-Rows<const float> LstmLayer::by_gate(const float* weight, int direction, int columns) const {
-  return {weight + static_cast<ptrdiff_t>(direction) * kGates * shape_.hidden * columns, columns,
-          weight_row_.data(), zeros_.data()};
+Rows<const float> LstmLayer::by_gate(const float* weight, int columns) const {
+  return {weight, columns, weight_row_.data(), zeros_.data()};
 }
 
 int LstmLayer::gate_row(int part, int step) const {

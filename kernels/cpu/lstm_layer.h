@@ -56,8 +56,8 @@ class LstmLayer final : public LstmPlan {
   // Piece `index` of the hidden units, cut at whole vectors.
   Range units_of(int pieces, int index) const;
   int padded(int units) const { return divide_up(units, lanes_) * lanes_; }
-  // One direction of a weight matrix, with its rows in the order of the gates' columns.
-  Rows<const float> by_gate(const float* weight, int direction, int columns) const;
+  // One direction's weight matrix, with its rows in the order of the gates' columns.
+  Rows<const float> by_gate(const float* weight, int columns) const;
   // The first row of `gates`, and of the states, that a part has at a step. Step -1 has the
   // initial states.
   int gate_row(int part, int step) const;

@@ -6,13 +6,9 @@
 #include <cstdint>
 
 #include "kernels/device.h"
+#include "kernels/rounding.h"
 
 namespace stylenet::kernels::cpu {
-
-template <class Integer>
-constexpr Integer divide_up(Integer count, Integer size) {
-  return (count + size - 1) / size;
-}
 
 struct Range {
   int begin;

@@ -37,7 +37,8 @@ void back_off(int turns) {
 #endif
 }
 
-ThreadPool::ThreadPool(int threads) {
+ThreadPool::ThreadPool(int threads, ForkJoin borrowed) : threads_(threads), borrowed_(borrowed) {
+  if (borrowed != nullptr) return;
   try {
     for (int thread = 1; thread < threads; ++thread) {
       workers_.emplace_back([this, thread] { serve(thread); });
@@ -57,14 +58,18 @@ void ThreadPool::stop() {
 }
 
 void ThreadPool::dispatch(const Job& job) {
-  [[maybe_unused]] const FlushDenormals flush;
-  if (job.tasks == 1) {
-    job.call(job.work, 0, 0);
+  if (job.tasks <= 1 || threads_ == 1) {
+    [[maybe_unused]] const FlushDenormals flush;
+    for (int task = 0; task < job.tasks; ++task) job.call(job.work, task, 0);
     return;
   }
   job_ = job;
   unfinished_ = job.tasks;
   unclaimed_ = job.tasks;
+  if (borrowed_ != nullptr) {
+    run_on_borrowed_threads();
+    return;
+  }
   unclaimed_.notify_all();
   take_tasks(0);
   for (int turns = 0; unfinished_ > 0; turns = std::min(turns + 1, kTurnsBeforeYield)) {
@@ -72,7 +77,22 @@ void ThreadPool::dispatch(const Job& job) {
   }
 }
 
+// The team is always the lender's usual one, because GCC's runtime ends the threads that a smaller
+// team leaves out. Denormals are flushed only inside it, because a new thread inherits that mode.
+void ThreadPool::run_on_borrowed_threads() {
+  struct Team {
+    ThreadPool& pool;
+    std::atomic<int> arrivals = 0;
+  } team{*this};
+  const auto work = [](void* data) {
+    auto& [pool, arrivals] = *static_cast<Team*>(data);
+    if (const int thread = arrivals++; thread < pool.threads_) pool.take_tasks(thread);
+  };
+  borrowed_(work, &team, 0, 0);
+}
+
 void ThreadPool::take_tasks(int thread) {
+  [[maybe_unused]] const FlushDenormals flush;
   for (int left = unclaimed_; left > 0;) {
     if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
     job_.call(job_.work, job_.tasks - left, thread);
@@ -82,7 +102,6 @@ void ThreadPool::take_tasks(int thread) {
 }
 
 void ThreadPool::serve(int thread) {
-  [[maybe_unused]] const FlushDenormals flush;
   while (unclaimed_ != kStop) {
     take_tasks(thread);
     for (int turns = 0; turns < kTurnsBeforeSleep && unclaimed_ == 0; ++turns) back_off(turns);

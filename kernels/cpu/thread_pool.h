@@ -7,6 +7,8 @@
 #include <thread>
 #include <vector>
 
+#include "kernels/device.h"
+
 namespace stylenet::kernels::cpu {
 
 inline constexpr size_t kCacheLine = 64;
@@ -16,13 +18,14 @@ void back_off(int turns);
 
 class ThreadPool {
  public:
-  // The caller of `run` counts as one of the threads.
-  explicit ThreadPool(int threads);
+  // The caller of `run` counts as one of the threads. With `borrowed`, the pool starts none, and
+  // each `run` uses up to that many of the lender's.
+  explicit ThreadPool(int threads, ForkJoin borrowed = nullptr);
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
   ~ThreadPool();
 
-  int threads() const { return static_cast<int>(workers_.size()) + 1; }
+  int threads() const { return threads_; }
 
   // Calls work(task, thread) for each task in [0, tasks), with denormals flushed to zero, and
   // returns when all have ended. Tasks start in order. `work` must not throw.
@@ -43,10 +46,13 @@ class ThreadPool {
   static constexpr int kStop = -1;
 
   void dispatch(const Job& job);
+  void run_on_borrowed_threads();
   void take_tasks(int thread);
   void serve(int thread);
   void stop();
 
+  int threads_;
+  ForkJoin borrowed_;
   // A thread reads `job_` only while it holds a task, when the job cannot end.
   Job job_{};
   alignas(kCacheLine) std::atomic<int> unclaimed_ = 0;

@@ -94,7 +94,7 @@ void CudaDevice::adam(const Adam& op) {
   }
 
   static_assert(sizeof(Partials) <= kPartialBytes);
-  auto* partials = reinterpret_cast<Partials*>(partials_.get());
+  auto* partials = reinterpret_cast<Partials*>(own().partials.get());
   const Grid grid = partial_sums_grid(largest);
   launch(main_, grid, squared_gradients_kernel, groups, partials);
   launch(main_, summing_grid(1), factors_kernel, op, groups, partials,

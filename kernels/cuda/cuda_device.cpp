@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <nvtx3/nvToolsExt.h>
 
+#include <stdexcept>
+
 #include "kernels/cuda/status.h"
 
 namespace stylenet::kernels::cuda {
@@ -29,15 +31,22 @@ Owned<cudaGraph_t> record(cudaStream_t stream, const std::function<void()>& ops)
 
 }  // namespace
 
-CudaDevice::CudaDevice(int index, const cudaDeviceProp& properties, Precision precision)
-    : precision_(properties.major >= 8 ? precision : Precision::kFp32),
-      main_(properties, Priority::kHigh, precision_),
-      side_(properties, Priority::kLow, precision_),
-      native_{index, main_.get(), properties} {}
+CudaDevice::CudaDevice(int index, const cudaDeviceProp& properties, const DeviceOptions& options)
+    : precision_(properties.major >= 8 ? options.precision : Precision::kFp32),
+      main_(options.borrows_streams ? Stream(precision_)
+                                    : Stream(properties, Priority::kHigh, precision_)),
+      native_{index, main_.get(), properties} {
+  if (!options.borrows_streams) own_ = Belongings{{properties, Priority::kLow, precision_}};
+}
 
 // Work in flight still uses the buffers and handles that are about to go.
 CudaDevice::~CudaDevice() {
   if (cudaSetDevice(native_.index) == cudaSuccess) static_cast<void>(cudaDeviceSynchronize());
+}
+
+CudaDevice::Belongings& CudaDevice::own() {
+  if (!own_) throw std::logic_error("a GPU that borrows its streams runs only LSTM plans");
+  return *own_;
 }
 
 CudaDevice::Scope::Scope(const CudaDevice& device, const char* name) {
@@ -58,7 +67,7 @@ Memory CudaDevice::allocate(size_t bytes) {
 
 void CudaDevice::upload(void* to, std::span<const std::byte> from) {
   const Scope scope(*this, "upload");
-  uploader_.upload(to, from, main_.get());
+  own().uploader.upload(to, from, main_.get());
 }
 
 void CudaDevice::download(std::span<std::byte> to, const void* from) {
@@ -82,16 +91,17 @@ void CudaDevice::synchronize() {
 }
 
 const Stream& CudaDevice::fork() {
-  order_after(side_.get(), main_.get(), crossing_.get());
+  if (!own_) return main_;
+  order_after(own().side.get(), main_.get(), crossing_.get());
   forked_ = true;
-  return side_;
+  return own().side;
 }
 
 void CudaDevice::join() {
   if (!forked_) return;
   const Scope scope(*this, "join");
   forked_ = false;
-  order_after(main_.get(), side_.get(), crossing_.get());
+  order_after(main_.get(), own().side.get(), crossing_.get());
 }
 
 std::function<void()> CudaDevice::capture(std::function<void()> ops) {
@@ -118,6 +128,22 @@ std::function<void()> CudaDevice::capture(std::function<void()> ops) {
     join();  // a `join` among the captured ops covers only what they forked
     check(cudaGraphLaunch(shared.get(), main_.get()), "launch a graph");
   };
+}
+
+// Calls on different streams take turns on the GPU: two scans whose blocks wait for each other
+// could each keep some of the other's out. A capture may not depend on work outside it, so it is
+// left out.
+void CudaDevice::run_on(const Loan& loan, const std::function<void()>& ops) {
+  if (own_) throw std::logic_error("this GPU was not opened to borrow streams");
+  const Scope scope(*this, "run on a lent stream");
+  main_.use(static_cast<cudaStream_t>(loan.stream), {loan.workspace, loan_bytes()});
+  native_.stream = main_.get();
+  cudaStreamCaptureStatus capturing{};
+  check(cudaStreamIsCapturing(main_.get(), &capturing), "ask whether a stream is being captured");
+  const bool takes_turns = capturing == cudaStreamCaptureStatusNone;
+  if (takes_turns) check(cudaStreamWaitEvent(main_.get(), crossing_.get(), 0), "order two streams");
+  ops();
+  if (takes_turns) check(cudaEventRecord(crossing_.get(), main_.get()), "record an event");
 }
 
 const Native& native(const Device& device) {

@@ -2,6 +2,8 @@
 // beside it, on a stream of lower priority. Each op is defined in the file that has its kernels.
 #pragma once
 
+#include <optional>
+
 #include "kernels/cuda/native.h"
 #include "kernels/cuda/resources.h"
 #include "kernels/cuda/stream.h"
@@ -13,7 +15,7 @@ namespace stylenet::kernels::cuda {
 class CudaDevice final : public Device {
  public:
   // GPU `index` must be the calling thread's current one.
-  CudaDevice(int index, const cudaDeviceProp& properties, Precision precision);
+  CudaDevice(int index, const cudaDeviceProp& properties, const DeviceOptions& options);
   ~CudaDevice() override;
 
   DeviceKind kind() const override { return DeviceKind::kCuda; }
@@ -27,6 +29,8 @@ class CudaDevice final : public Device {
   void synchronize() override;
   void join() override;
   std::function<void()> capture(std::function<void()> ops) override;
+  void run_on(const Loan& loan, const std::function<void()>& ops) override;
+  size_t loan_bytes() const override { return Stream::workspace_bytes(properties()); }
 
   void linear(const Linear& op) override;
   void linear_backward(const Linear& op, const LinearGradients& gradients) override;
@@ -39,7 +43,8 @@ class CudaDevice final : public Device {
   const Native& native() const { return native_; }
   const cudaDeviceProp& properties() const { return native_.properties; }
   const Stream& stream() const { return main_; }
-  // The side stream, ordered after what the main stream has now. `join` brings it back.
+  // The side stream, ordered after what the main stream has now. `join` brings it back. A device
+  // that borrows has only the main stream.
   const Stream& fork();
 
   // Opens every entry point: makes the GPU current on this thread, and names a range for profilers.
@@ -55,14 +60,22 @@ class CudaDevice final : public Device {
   // Room for what the first kernel of a reduction hands to the second.
   static constexpr size_t kPartialBytes = size_t{64} << 10;
 
+  // What a device that borrows its streams does without.
+  struct Belongings {
+    Stream side;
+    Uploader uploader;
+    Memory partials = allocate_on_gpu(kPartialBytes);
+  };
+
+  // Throws std::logic_error if the device borrows.
+  Belongings& own();
+
   Precision precision_;
   Stream main_;
-  Stream side_;
   Native native_;
   Owned<cudaEvent_t> crossing_ = make_event();
   bool forked_ = false;
-  Uploader uploader_;
-  Memory partials_ = allocate_on_gpu(kPartialBytes);
+  std::optional<Belongings> own_;
 };
 
 // cudaSuccess if this build has code that the current GPU can run.

@@ -7,22 +7,13 @@
 
 #include "kernels/cuda/status.h"
 #include "kernels/cuda/stream.h"
+#include "kernels/rounding.h"
 
 namespace stylenet::kernels::cuda {
 
 inline constexpr int kWarp = 32;
 // Threads in a block of any kernel that has no reason for another number.
 inline constexpr int kBlock = 256;
-
-template <class Int>
-constexpr Int divide_up(Int value, std::type_identity_t<Int> divisor) {
-  return (value + divisor - 1) / divisor;
-}
-
-template <class Int>
-constexpr Int round_up(Int value, std::type_identity_t<Int> multiple) {
-  return divide_up(value, multiple) * multiple;
-}
 
 struct Grid {
   size_t blocks;

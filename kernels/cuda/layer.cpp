@@ -22,6 +22,10 @@ class Layer final : public LstmPlan {
       : device_(device), shape_(shape), mode_(mode), scan_(std::move(scan)) {
     const size_t states = shape.steps * state_size(shape) * sizeof(float);
     scratch_.add(scan_->scratch_bytes());
+    if (shape.directions == 2) {
+      const size_t rows = size_t{2} * kGates * shape.hidden;
+      stacked_ = scratch_.add(rows * (shape.inputs + shape.hidden + size_t{2}) * sizeof(float));
+    }
     if (mode == Mode::kInference) {
       gates_ = scratch_.add(kGates * states);
       return;
@@ -33,18 +37,20 @@ class Layer final : public LstmPlan {
 
   LstmMemory memory() const override { return {saved_.bytes(), scratch_.bytes()}; }
 
-  void forward(const LstmForward& pass) override {
+  void forward(const LstmForward& given) override {
     const CudaDevice::Scope scope(device_, "LSTM forward");
+    const LstmForward pass = with_stacked_weights(given);
     const ScanPass scan = scan_pass(pass, pass.initial, pass.final);
     project(device_.stream(), projection(pass, scan.gates));
     scan_->forward({scan, pass.weights.bias_ih, pass.weights.bias_hh, pass.y}, pass.scratch);
   }
 
-  void backward(const LstmForward& pass, const LstmBackward& gradients) override {
+  void backward(const LstmForward& given, const LstmBackward& gradients) override {
     if (mode_ != Mode::kTraining) {
       throw std::logic_error("an LSTM that was planned for inference has no backward pass");
     }
     const CudaDevice::Scope scope(device_, "LSTM backward");
+    const LstmForward pass = with_stacked_weights(given);
     const ScanPass scan = scan_pass(pass, gradients.d_final, gradients.d_initial);
     scan_->backward({scan, gradients.dy}, pass.scratch);
 
@@ -52,6 +58,10 @@ class Layer final : public LstmPlan {
     const Linear inputs = projection(pass, scan.gates);
     const LinearGradients d_inputs{scan.gates, gradients.dx, d_weights.weight_ih,
                                    d_weights.bias_ih};
+    if (d_weights.weight_ih == nullptr) {
+      input_gradient(device_.stream(), inputs, d_inputs);
+      return;
+    }
     const Stream& side = device_.fork();
     input_gradient(device_.stream(), inputs, d_inputs);
     parameter_gradients(side, inputs, d_inputs, d_weights.bias_hh);
@@ -68,6 +78,24 @@ class Layer final : public LstmPlan {
   }
 
  private:
+  // Weights that lie apart are copied together, so that each product serves both directions.
+  LstmForward with_stacked_weights(LstmForward pass) const {
+    if (pass.stacked()) return pass;
+    auto* next = at_offset<float>(pass.scratch, stacked_);
+    const auto stack = [&](const float* first, const float* second, size_t columns) {
+      const size_t size = columns * kGates * shape_.hidden;
+      device_.stream().copy(next, first, size * sizeof(float));
+      device_.stream().copy(next + size, second, size * sizeof(float));
+      return std::exchange(next, next + 2 * size);
+    };
+    const LstmWeights<const float> reverse = std::exchange(pass.reverse_weights, {});
+    pass.weights = {stack(pass.weights.weight_ih, reverse.weight_ih, shape_.inputs),
+                    stack(pass.weights.weight_hh, reverse.weight_hh, shape_.hidden),
+                    stack(pass.weights.bias_ih, reverse.bias_ih, 1),
+                    stack(pass.weights.bias_hh, reverse.bias_hh, 1)};
+    return pass;
+  }
+
   // The scan adds the biases, which it holds in registers.
   Linear projection(const LstmForward& pass, float* gates) const {
     return {.rows = shape_.steps * shape_.batch,
@@ -96,6 +124,7 @@ class Layer final : public LstmPlan {
   std::unique_ptr<Scan> scan_;
   BufferLayout saved_;
   BufferLayout scratch_;
+  size_t stacked_ = 0;
   size_t gates_ = 0;
   size_t previous_hidden_ = 0;
   size_t previous_cell_ = 0;

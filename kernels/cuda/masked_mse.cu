@@ -62,7 +62,7 @@ __global__ void masked_mse_backward_kernel(MaskedMse op, MaskedMseGradients grad
 void CudaDevice::masked_mse(const MaskedMse& op) {
   const Scope scope(*this, "masked MSE");
   static_assert(sizeof(Partials) <= kPartialBytes);
-  auto* partials = reinterpret_cast<Partials*>(partials_.get());
+  auto* partials = reinterpret_cast<Partials*>(own().partials.get());
   const Grid grid = partial_sums_grid(op.size);
   launch(main_, grid, squared_errors_kernel, op, partials);
   launch(main_, summing_grid(1), mean_kernel, op, partials, static_cast<int>(grid.blocks));

@@ -72,7 +72,7 @@ std::unique_ptr<Device> open(int index, const DeviceOptions& options) {
     check(cudaGetDeviceProperties(&properties, index), "read the GPU's properties");
     check(cudaSetDevice(index), "select the GPU");
     require_kernels(properties);
-    return std::make_unique<CudaDevice>(index, properties, options.precision);
+    return std::make_unique<CudaDevice>(index, properties, options);
   } catch (const DeviceUnavailable&) {
     throw;
   } catch (const std::runtime_error& error) {

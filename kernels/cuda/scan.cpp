@@ -1,12 +1,6 @@
 #include "kernels/cuda/scan.h"
 
-#include "kernels/cuda/launch.h"
-
 namespace stylenet::kernels::cuda {
-
-size_t BufferLayout::add(size_t bytes) {
-  return std::exchange(bytes_, bytes_ + round_up(bytes, kAlignment));
-}
 
 size_t state_size(const LstmShape& shape) {
   return static_cast<size_t>(shape.directions) * shape.batch * shape.hidden;

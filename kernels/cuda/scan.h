@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "kernels/buffer_layout.h"
 #include "kernels/cuda/cuda_device.h"
 #include "kernels/scan_registry.h"
 
@@ -68,22 +69,6 @@ ScanVariant scan_variant(std::string name) {
             const CudaDevice::Scope scope(gpu, "plan LSTM");
             return plan_layer(gpu, shape, mode, std::make_unique<MyScan>(gpu, shape, group));
           }};
-}
-
-// Lays arrays out one after another in a buffer, each on a multiple of kAlignment.
-class BufferLayout {
- public:
-  // Returns the array's offset in bytes.
-  size_t add(size_t bytes);
-  size_t bytes() const { return bytes_; }
-
- private:
-  size_t bytes_ = 0;
-};
-
-template <class T>
-T* at_offset(std::byte* buffer, size_t offset) {
-  return reinterpret_cast<T*>(buffer + offset);
 }
 
 // Elements in one state: directions x batch x hidden.

@@ -23,17 +23,28 @@ cublasOperation_t operation(bool transposed) { return transposed ? CUBLAS_OP_T :
 }  // namespace
 
 Stream::Stream(const cudaDeviceProp& properties, Priority priority, Precision precision)
-    : precision_(precision), stream_(make_stream(priority)) {
-  // The sizes that cuBLAS's manual recommends.
-  const size_t workspace_bytes = size_t{properties.major >= 9 ? 32U : 4U} << 20;
-  workspace_ = allocate_on_gpu(workspace_bytes);
+    : Stream(precision) {
+  own_stream_ = make_stream(priority);
+  own_workspace_ = allocate_on_gpu(workspace_bytes(properties));
+  use(own_stream_.get(), {own_workspace_.get(), workspace_bytes(properties)});
+}
 
+Stream::Stream(Precision precision) : precision_(precision) {
   cublasHandle_t handle = nullptr;
   check_cublas(cublas().create(&handle), "start cuBLAS");
   handle_.reset(handle);
+}
+
+// The sizes that cuBLAS's manual recommends.
+size_t Stream::workspace_bytes(const cudaDeviceProp& properties) {
+  return size_t{properties.major >= 9 ? 32U : 4U} << 20;
+}
+
+void Stream::use(cudaStream_t stream, std::span<std::byte> workspace) {
+  stream_ = stream;
   // In this order, because setting the stream resets the workspace.
-  check_cublas(cublas().set_stream(handle, get()), "set the stream of cuBLAS");
-  check_cublas(cublas().set_workspace(handle, workspace_.get(), workspace_bytes),
+  check_cublas(cublas().set_stream(handle_.get(), stream), "set the stream of cuBLAS");
+  check_cublas(cublas().set_workspace(handle_.get(), workspace.data(), workspace.size()),
                "set the workspace of cuBLAS");
 }
 
@@ -56,6 +67,10 @@ void Stream::gemm(const Gemm& op) const {
 
 void Stream::zero(void* to, size_t bytes) const {
   if (bytes > 0) check(cudaMemsetAsync(to, 0, bytes, get()), "clear memory");
+}
+
+void Stream::copy(void* to, const void* from, size_t bytes) const {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, get()), "copy memory");
 }
 
 }  // namespace stylenet::kernels::cuda

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 
 #include "kernels/cuda/resources.h"
 
@@ -37,10 +38,17 @@ struct Gemm {
 class Stream {
  public:
   Stream(const cudaDeviceProp& properties, Priority priority, Precision precision);
+  // With no stream and no workspace, until `use` gives it some.
+  explicit Stream(Precision precision);
 
-  cudaStream_t get() const { return stream_.get(); }
+  static size_t workspace_bytes(const cudaDeviceProp& properties);
+  // Sends later work to `stream`.
+  void use(cudaStream_t stream, std::span<std::byte> workspace);
+
+  cudaStream_t get() const { return stream_; }
   void gemm(const Gemm& op) const;
   void zero(void* to, size_t bytes) const;
+  void copy(void* to, const void* from, size_t bytes) const;
 
  private:
   struct DestroyHandle {
@@ -48,8 +56,9 @@ class Stream {
   };
 
   Precision precision_;
-  Owned<cudaStream_t> stream_;
-  Memory workspace_;
+  Owned<cudaStream_t> own_stream_{nullptr, cudaStreamDestroy};
+  Memory own_workspace_;
+  cudaStream_t stream_ = nullptr;
   std::unique_ptr<cublasContext, DestroyHandle> handle_;
 };
 

@@ -13,8 +13,8 @@ target_link_libraries(stylenet_emulator
 
 stylenet_add_test(test_emulator
   ARGUMENTS "~[large]"
-  SOURCES device_test.cpp emulated_devices.cpp emulator_test.cpp persistent_scan_test.cpp
-          training_test.cpp
+  SOURCES borrowed_stream_test.cpp device_test.cpp emulated_devices.cpp emulator_test.cpp
+          persistent_scan_test.cpp training_test.cpp
   LIBRARIES stylenet_emulator stylenet_op_tests stylenet_workspace)
 # Parsing Catch2 takes longer than compiling a file's tests.
 set_target_properties(test_emulator PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -123,6 +123,43 @@ TEST_CASE("an LSTM matches the reference on ragged and empty sequences", "[lstm]
   check_lstm(problem_with({3, 2, 3, 8, directions}, {0, 0}));
 }
 
+TEST_CASE("an LSTM takes directions that lie apart, and needs no outputs to go backward",
+          "[lstm]") {
+  const bool frozen = GENERATE(false, true);
+  const LstmProblem problem = ragged({4, 3, 5, 9, 2});
+  LstmResult expected = expected_result(problem, Mode::kTraining);
+  if (frozen) expected.d_weights = {};
+  const auto test = [&](Device& device, LstmPlan& plan) {
+    LstmProblem first_only = problem;
+    reference::GuardedMemory apart(device);
+    const auto move_out = [&](Values& stacked) {
+      const auto middle = stacked.begin() + std::ssize(stacked) / 2;
+      const float* second = apart.input({middle, stacked.end()});
+      std::fill(middle, stacked.end(), NAN);
+      return second;
+    };
+    auto& [weight_ih, weight_hh, bias_ih, bias_hh] = first_only.layer.weights;
+    const LstmWeights<const float> reverse{move_out(weight_ih), move_out(weight_hh),
+                                           move_out(bias_ih), move_out(bias_hh)};
+    LstmTrial trial(device, first_only, Mode::kTraining, plan.memory());
+    LstmForward pass = trial.pass();
+    pass.reverse_weights = reverse;
+    plan.forward(pass);
+
+    trial.poison_scratch();
+    pass.y = nullptr;
+    pass.final = {};
+    LstmBackward gradients = trial.gradients();
+    if (frozen) gradients.d_weights = {};
+    plan.backward(pass, gradients);
+    device.join();
+    LstmResult actual = trial.result();
+    if (frozen) actual.d_weights = {};
+    check_result(actual, expected, problem.layer, Precision::kFp32);
+  };
+  for_each_plan(problem.layer.shape, Mode::kTraining, Precision::kFp32, test);
+}
+
 TEST_CASE("an LSTM matches the reference at odd widths", "[lstm]") {
   check_lstm(ragged({4, 2, 33, 31, 2}));
   check_lstm(ragged({4, 2, 31, 32, 1}));

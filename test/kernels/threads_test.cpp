@@ -32,6 +32,22 @@ TEST_CASE("a pool runs each task of each job once") {
   for (int task = 0; task < kJobs; ++task) CHECK(runs[task] == kJobs - 1 - task);
 }
 
+TEST_CASE("a pool works on borrowed threads, however many the lender has") {
+  static int lent = 0;
+  lent = GENERATE(1, 3, 5);
+  ThreadPool pool(3, [](void (*work)(void*), void* data, unsigned, unsigned) {
+    std::vector<std::jthread> team;
+    team.reserve(lent);
+    for (int thread = 0; thread < lent; ++thread) team.emplace_back(work, data);
+  });
+  std::vector<int> ran_on(20, -1);
+  pool.run(20, [&](int task, int thread) {
+    ran_on[task] = thread;
+    std::this_thread::yield();
+  });
+  for (const int thread : ran_on) CHECK((0 <= thread && thread < std::min(lent, pool.threads())));
+}
+
 TEST_CASE("a round starts only after the one before, however many threads turn up") {
   constexpr int kSlices = 4;
   constexpr int kRounds = 300;
