@@ -5,6 +5,7 @@ add_library(stylenet_engine
   adam.cpp
   arena.cpp
   file.cpp
+  host_op.cpp
   layers.cpp
   ops.cpp
   parameters.cpp

@@ -102,6 +102,11 @@ void Tape::record(const std::vector<Tensor>& touched, std::function<void()> op) 
   ops_.push_back(std::move(op));
 }
 
+void Tape::record_on_host(const std::vector<Tensor>& touched, std::function<void()> op) {
+  record(touched, std::move(op));
+  capturable_ = false;
+}
+
 void Tape::leave_in_flight(const std::vector<Tensor>& reading, const std::vector<Tensor>& writing) {
   for (const Tensor tensor : writing) slot(tensor).being_written = true;
   in_flight_.insert(in_flight_.end(), reading.begin(), reading.end());
@@ -238,6 +243,7 @@ void Tape::run() {
 }
 
 void Tape::replay() {
+  if (!capturable_) return run();
   finish();
   if (!captured_ || captured_arena_ != arena_.data()) {
     captured_ = device().capture([this] { run_ops(); });

@@ -92,12 +92,14 @@ class Tape {
   // GPU), and so does the first after the arena has moved. Other calls allocate nothing.
   void replay();
 
-  // For those who write ops: see engine/ops.cpp.
+  // For those who write ops: see engine/ops.cpp, or engine/host_op.h for an easier way.
 
   // A tensor in the arena. It lives from the first op that touches it to the last.
   Tensor temporary(Shape shape);
   // Appends an op. It must list every tensor that it reads or writes.
   void record(const std::vector<Tensor>& touched, std::function<void()> op);
+  // The same, for an op that uploads or downloads, and so keeps the tape from being captured.
+  void record_on_host(const std::vector<Tensor>& touched, std::function<void()> op);
   // Says that the last op goes on reading and writing these tensors until `Device::join`. The tape
   // keeps their memory until then, and joins before any op that touches what is being written.
   void leave_in_flight(const std::vector<Tensor>& reading, const std::vector<Tensor>& writing);
@@ -157,6 +159,7 @@ class Tape {
   std::optional<Buffer<float>> one_;  // the gradient of the loss
 
   std::optional<size_t> arena_bytes_;  // known once the recording has ended
+  bool capturable_ = true;
   std::function<void()> captured_;
   std::byte* captured_arena_ = nullptr;
 };

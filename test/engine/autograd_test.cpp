@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "engine/adam.h"
+#include "engine/host_op.h"
 #include "engine/layers.h"
 #include "kernels/reference/comparison.h"
 #include "test/catch.h"
@@ -62,6 +63,7 @@ void check_gradients(const Model& model) {
     tape.keep(loss);
     tape.backward(loss);
     tape.replay();
+    tape.replay();
     const std::vector<float> gradients = parts.group.gradients().download();
 
     const std::vector<float> values = parts.group.values().download();
@@ -80,6 +82,22 @@ void check_gradients(const Model& model) {
     CHECK(std::ranges::max(slopes) > 0.01);
     CHECK(kernels::reference::relative_error({gradients.begin(), gradients.end()}, slopes) < 1e-3);
   });
+}
+
+// a * tanh(b). It adds to its outputs, so it is right only if they start as zeros on every run.
+Tensor gate(Tensor a, Tensor b) {
+  HostOp op{.shape = a.shape()};
+  op.forward = [](const auto& x, HostArray& y) {
+    for (size_t i = 0; i < y.size(); ++i) y[i] += x[0][i] * std::tanh(x[1][i]);
+  };
+  op.backward = [](const auto& x, const HostArray& dy, auto& dx) {
+    for (size_t i = 0; i < dy.size(); ++i) {
+      const float squashed = std::tanh(x[1][i]);
+      dx[0][i] += dy[i] * squashed;
+      dx[1][i] += dy[i] * x[0][i] * (1 - squashed * squashed);
+    }
+  };
+  return on_host({a, b}, op);
 }
 
 }  // namespace
@@ -135,6 +153,47 @@ TEST_CASE("gradients: two losses, and a branch that reaches neither") {
     p.both(h, p.lengths);
     return add(p.loss(h), p.loss(p.forward(h, p.lengths)));
   });
+}
+
+TEST_CASE("gradients: a user's op, between the engine's own") {
+  check_gradients([](Parts& p, Tensor x) {
+    const Tensor h = p.dense(x);
+    return p.loss(p.both(gate(h, p.forward(gate(x, h), p.lengths)), p.lengths));
+  });
+}
+
+TEST_CASE("gradients: a user's op that takes one tensor twice") {
+  check_gradients([](Parts& p, Tensor x) {
+    const Tensor field = x.tape().parameter(p.field);
+    const Tensor h = gate(field, field);
+    return p.loss(add(gate(h, h), field));
+  });
+}
+
+TEST_CASE("a user's op gives the CPU's gradients on any device", "[any device]") {
+  const auto gradients_on = [](kernels::Device& device) {
+    Parts p(device);
+    Tape tape(p.arena, {.mode = kernels::Mode::kTraining});
+    const Tensor h = p.dense(p.input(tape, p.x));
+    tape.backward(p.loss(p.both(gate(h, p.forward(h, p.lengths)), p.lengths)));
+    tape.replay();
+    const std::vector<float> gradients = p.group.gradients().download();
+    return Values(gradients.begin(), gradients.end());
+  };
+  const Values expected = gradients_on(*kernels::open_device("cpu").device);
+  for_each_device([&](kernels::Device& device) {
+    CHECK(kernels::reference::relative_error(gradients_on(device), expected) < 1e-4);
+  });
+}
+
+TEST_CASE("a user's op with no gradient is a constant, and may not resize its output") {
+  const auto device = kernels::open_device("cpu").device;
+  Parts p(*device);
+  Tape tape(p.arena, {.mode = kernels::Mode::kTraining});
+  const HostOp shrink{.shape = {1}, .forward = [](const auto&, HostArray& y) { y.clear(); }};
+  CHECK_THROWS_AS(on_host({}, shrink), std::invalid_argument);
+  CHECK_THROWS_AS(tape.backward(on_host({tape.parameter(p.field)}, shrink)), std::invalid_argument);
+  CHECK_THROWS_WITH(tape.run(), mentions("0 values for the shape [1]"));
 }
 
 TEST_CASE("Adam teaches a small LSTM to repeat its input a step later") {
