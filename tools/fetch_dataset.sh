@@ -5,12 +5,12 @@ set -euo pipefail
 public_url=http://imanmalik.com/assets/dataset/TPD.zip
 credit="The Piano Dataset, by Iman Malik and Carl Henrik Ek, is licensed under CC BY 4.0.
 Please cite \"Neural Translation of Musical Style\", 2017, arXiv:1708.03535."
-usage="usage: tools/fetch_dataset.sh [URL | ARCHIVE] [FOLDER]
+usage="usage: $0 [URL | ARCHIVE] [FOLDER]
 
 Unpacks the classical and jazz folders of a zip or tar archive into FOLDER.
-The defaults are $public_url and the project's data/tpd.
+The defaults are $public_url and data/tpd, in the working folder.
 
-example: tools/fetch_dataset.sh ~/Downloads/TPD.zip"
+example: $0 ~/Downloads/TPD.zip"
 
 fail() {
   printf 'error: %s\n' "$1" >&2
@@ -28,7 +28,7 @@ count_pieces() {
 case "${1-}" in -h | --help) echo "$usage" && exit ;; esac
 [[ $# -le 2 ]] || fail "$usage"
 source=${1:-$public_url}
-folder=$(realpath -m -- "${2:-$(dirname -- "$0")/../data/tpd}")
+folder=$(realpath -m -- "${2:-data/tpd}")
 
 if [[ -d $folder/classical && -d $folder/jazz ]]; then
   echo "$folder already holds the dataset; remove it to fetch it again"

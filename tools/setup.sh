@@ -5,12 +5,13 @@ cd "$(dirname "$0")/.."
 
 usage() {
   cat <<'END'
-usage: tools/setup.sh demo|test|build [CMAKE_OPTION ...]
+usage: tools/setup.sh demo|test|package|build [CMAKE_OPTION ...]
 
 Installs the missing packages with apt-get, builds into build/, and then:
-  demo   trains on a synthetic corpus for about a minute, and performs a piece
-  test   runs the tests
-  build  stops there
+  demo     trains on a synthetic corpus for about a minute, and performs a piece
+  test     runs the tests
+  package  makes a .deb and a tarball in build/
+  build    stops there
 The CUDA back end is built if nvcc is found.
 END
 }
@@ -25,6 +26,10 @@ case $goal in
   test)
     packages+=(catch2 libboost-context-dev)
     options+=(-DSTYLENET_TESTS=ON)
+    ;;
+  package)
+    packages+=(dpkg-dev file)
+    targets=(--target package)
     ;;
   build) ;;
   -h | --help) usage && exit 0 ;;

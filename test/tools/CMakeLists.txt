@@ -13,3 +13,8 @@ target_compile_definitions(test_perform PRIVATE
 add_dependencies(test_perform stylenet)
 
 stylenet_add_test(test_listening SOURCES listening_test.cpp LIBRARIES stylenet_listen)
+
+add_test(NAME test_install
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR}
+          -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+          -DCMAKE_CXX_FLAGS=$<${sanitized}:-fsanitize=${STYLENET_SANITIZE}>)

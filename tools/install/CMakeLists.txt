@@ -62,3 +62,23 @@ install(EXPORT StyleNet NAMESPACE StyleNet:: FILE StyleNetConfig.cmake
 write_basic_package_version_file(StyleNetConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/StyleNetConfigVersion.cmake
         DESTINATION ${package} COMPONENT development)
+install(FILES ../../docs/example/CMakeLists.txt ../../docs/example/next_letter.cpp
+        DESTINATION share/doc/stylenet/example COMPONENT development)
+
+# The packages
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_NAME stylenet)
+set(CPACK_PACKAGE_FILE_NAME stylenet-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_CONTACT "The StyleNet contributors")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "gives flat piano MIDI a pianist's dynamics")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "The programs, a pretrained model, and the LSTM engine as a C++ library.")
+set(CPACK_DEBIAN_PACKAGE_SECTION sound)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "fluidsynth, timgm6mb-soundfont, curl, unzip")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+include(CPack)
