@@ -12,20 +12,23 @@ struct Gates {
   V output;
 };
 
+// `sums` are W_ih x + b_ih + W_hh h + b_hh.
+template <class V>
+STYLENET_INLINE Gates<V> activate(const Gates<V>& sums) {
+  return {sigmoid(sums.input), sigmoid(sums.forget), hyperbolic_tangent(sums.candidate),
+          sigmoid(sums.output)};
+}
+
 template <class V>
 struct CellStep {
-  Gates<V> gates;  // activated
   V cell;
   V hidden;
 };
 
-// `sums` are the gates before their activations: W_ih x + b_ih + W_hh h + b_hh.
 template <class V>
-STYLENET_INLINE CellStep<V> cell_forward(const Gates<V>& sums, V previous_cell) {
-  const Gates<V> gates{sigmoid(sums.input), sigmoid(sums.forget),
-                       hyperbolic_tangent(sums.candidate), sigmoid(sums.output)};
+STYLENET_INLINE CellStep<V> cell_forward(const Gates<V>& gates, V previous_cell) {
   const V cell = gates.forget * previous_cell + gates.input * gates.candidate;
-  return {gates, cell, gates.output * hyperbolic_tangent(cell)};
+  return {cell, gates.output * hyperbolic_tangent(cell)};
 }
 
 template <class V>

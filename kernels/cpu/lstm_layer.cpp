@@ -17,8 +17,8 @@ Rows<float> add_rows(BufferLayout& layout, size_t count, ptrdiff_t stride) {
   return {layout.place<float>(count * stride), stride};
 }
 
-Panels add_panels(BufferLayout& layout, int depth, int columns, int lanes) {
-  const Rows<float> piece = add_rows(layout, columns / lanes, Panels::stride_for(depth, lanes));
+Panels add_panels(BufferLayout& layout, int depth, int columns, const Simd& simd) {
+  const Rows<float> piece = add_rows(layout, columns / simd.lanes, simd.panel_stride(depth));
   return {piece.base, piece.stride};
 }
 
@@ -61,11 +61,11 @@ LstmMemory LstmLayer::lay_out(std::byte* saved, std::byte* scratch) {
     buffers.gates = add_rows(kept, gate_rows, gate_stride);
     buffers.hidden = add_rows(kept, state_rows, units);
     buffers.cell = add_rows(kept, state_rows, units);
-    buffers.weight_ih = add_panels(temporary, shape_.inputs, columns, lanes_);
-    buffers.weight_hh = add_panels(temporary, shape_.hidden, columns, lanes_);
+    buffers.weight_ih = add_panels(temporary, shape_.inputs, columns, simd_);
+    buffers.weight_hh = add_panels(temporary, shape_.hidden, columns, simd_);
     buffers.bias = add_rows(temporary, 1, columns).base;
     if (training) {
-      buffers.weight_hh_back = add_panels(temporary, columns, units, lanes_);
+      buffers.weight_hh_back = add_panels(temporary, columns, units, simd_);
       buffers.d_hidden = add_rows(temporary, batch, units);
       buffers.d_cell = add_rows(temporary, batch, units);
     }

@@ -114,8 +114,8 @@ class ForwardCell : public CellCursor {
   STYLENET_INLINE void step(const Quad& recurrent) {
     values_ += bias_;
     values_ += recurrent;
-    const auto [gates, cell, hidden] =
-        cell_forward<float>({values_[0], values_[1], values_[2], values_[3]}, cell_);
+    const Gates<float> gates = activate<float>({values_[0], values_[1], values_[2], values_[3]});
+    const auto [cell, hidden] = cell_forward(gates, cell_);
     values_ = {gates.input, gates.forget, gates.candidate, gates.output};
     cell_ = in_sequence() ? cell : cell_;
     hidden_ = in_sequence() ? hidden : hidden_;

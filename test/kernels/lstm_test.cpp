@@ -195,6 +195,20 @@ TEST_CASE("saturated gates stay finite and right", "[lstm]") {
   check_lstm(problem);
 }
 
+TEST_CASE("a NaN in any gate reaches the output", "[lstm]") {
+  constexpr int kHidden = 3;
+  const int gate = GENERATE(0, 1, 2, 3);
+  LstmProblem problem = full({1, 1, 2, kHidden, 1});
+  problem.layer.weights.bias_ih[gate * kHidden + 1] = NAN;
+  for_each_plan(problem.layer.shape, Mode::kInference, Precision::kFp32,
+                [&](Device& device, LstmPlan& plan) {
+                  LstmTrial trial(device, problem, Mode::kInference, plan.memory());
+                  const Values y = run(device, plan, trial, Mode::kInference).y;
+                  CHECK(std::isfinite(y[0]));
+                  CHECK(std::isnan(y[1]));
+                });
+}
+
 TEST_CASE("an LSTM matches the reference on sparse binary input", "[lstm]") {
   LstmProblem problem = full({6, 3, 40, 8, 1}, {.dx = false});
   for (double& cell : problem.layer.x) cell = cell > 0.92 ? 1 : 0;

@@ -21,9 +21,12 @@ void cells_forward(const Cells& cells, Rows<float> hidden_rows, Rows<float> y_ro
     float* cell = cells.cell[sequence];
     float* hidden = hidden_rows[sequence];
     float* y = y_rows[sequence];
+    // In one loop, the second tanh would wait for the first, and few units would be in flight.
+    for (int unit = 0; unit < units; unit += kLanes) {
+      store_gates(activate(load_gates(gates + kGates * unit)), gates + kGates * unit);
+    }
     for (int unit = 0; unit < units; unit += kLanes) {
       const auto step = cell_forward(load_gates(gates + kGates * unit), load(previous_cell + unit));
-      store_gates(step.gates, gates + kGates * unit);
       store(step.cell, cell + unit);
       store(step.hidden, hidden + unit);
       store(step.hidden, y + unit, units - unit);

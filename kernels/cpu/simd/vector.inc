@@ -37,12 +37,19 @@ HWY_INLINE void store(Vector value, float* to, size_t left) {
   HWY_LIKELY(left >= kLanes) ? store(value, to) : store_part(value, to, left);
 }
 
-// 2^x - 1, to a few units in the last place. Unlike Highway's Exp, it passes a NaN on, so that a
-// diverged model cannot pass for a saturated one.
+// It passes a NaN on, so that a diverged model cannot pass for a saturated one.
+HWY_INLINE Vector clamp(Vector x, float limit) {
+#if HWY_ARCH_X86 && HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
+  return hn::Max(splat(-limit), hn::Min(splat(limit), x));  // these give their second, if unordered
+#else
+  x = hn::IfThenElse(x > splat(limit), splat(limit), x);
+  return hn::IfThenElse(x < splat(-limit), splat(-limit), x);
+#endif
+}
+
+// 2^x - 1, to a few units in the last place. Highway's Exp would lose a NaN.
 HWY_INLINE Vector exp2_minus_one(Vector x) {
-  constexpr float kLimit = 100;
-  x = hn::IfThenElse(x > splat(kLimit), splat(kLimit), x);
-  x = hn::IfThenElse(x < splat(-kLimit), splat(-kLimit), x);
+  x = clamp(x, 100);
 
   // Adding 1.5 * 2^23 rounds x to an integer n, and leaves n + 127 in the low bits: 2^n's exponent.
   const Vector shifter = splat(0x1.8p23F + 127);
