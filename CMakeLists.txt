@@ -43,6 +43,7 @@ function(stylenet_make_shareable target)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
 endfunction()
 
+include(tools/install/prerequisites.cmake)
 find_package(fmt REQUIRED)
 
 add_subdirectory(kernels)

@@ -13,3 +13,4 @@ add_subdirectory(stylenet)
 add_subdirectory(train_stylenet)
 
 add_subdirectory(install)
+add_subdirectory(python)

@@ -1,0 +1,84 @@
+"""The kernels' backward pass uses up what the forward pass saved. Users must never notice."""
+
+import pytest
+import torch
+from torch.utils.checkpoint import checkpoint
+from twins import assert_agree, assert_same, flat, loss_of, noise, step, twins, with_gradients
+
+
+@pytest.fixture(params=[6, 96], ids=["small", "in kept memory"])
+def pair(request):
+    return twins(4, request.param, 2, bidirectional=True)
+
+
+@pytest.fixture
+def x():
+    return noise(24, 3, 4, grad=True)
+
+
+def test_several_forward_passes_before_one_backward(pair):
+    inputs = [noise(steps, 3, 4, seed=k, grad=True) for k, steps in enumerate([24, 24, 7, 24])]
+    assert_agree(pair, lambda m: with_gradients(m, [m(each)[0] for each in inputs], *inputs))
+
+
+def test_a_retained_graph_goes_backward_again(pair, x):
+    def use(module):
+        y, h_n, c_n = flat(module(x))
+        sources = [x, *module.parameters()]
+        return [
+            torch.autograd.grad(loss_of([each]), sources, retain_graph=True)
+            for each in (y, c_n, h_n, y)
+        ]
+
+    assert_agree(pair, use)
+    first, *_, last = use(pair[0])
+    assert_same(first, last)
+
+
+def test_a_freed_graph_does_not(pair, x):
+    loss = pair[0](x)[0].sum()
+    loss.backward()
+    with pytest.raises(RuntimeError, match="second time"):
+        loss.backward()
+
+
+@pytest.mark.parametrize("changed", ["input", "weight_hh_l1_reverse", "bias_ih_l0"])
+def test_changing_an_operand_before_backward_is_an_error(pair, x, changed):
+    loss = pair[0](x)[0].sum()
+    with torch.no_grad():
+        (x if changed == "input" else getattr(pair[0], changed)).mul_(2)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
+def test_outputs_may_be_changed_in_place(x):
+    ours = twins(4, 6)[0]
+    in_place = with_gradients(ours, [each.relu_() for each in flat(ours(x))], x)
+    assert_same(in_place, with_gradients(ours, [each.relu() for each in flat(ours(x))], x))
+
+
+@pytest.mark.parametrize("reentrant", [False, True])
+def test_checkpointing(x, reentrant):
+    def use(module):
+        x.grad = None
+        loss_of(checkpoint(lambda x: tuple(flat(module(x))), x, use_reentrant=reentrant)).backward()
+        return [each.grad for each in (x, *module.parameters())]
+
+    assert_agree(twins(4, 96, 2, dropout=0.3), use)
+
+
+def test_hooks_may_move_what_is_saved(pair, x):
+    def shifted_copy(tensor):
+        return torch.cat([tensor.new_zeros(1), tensor.detach().flatten()])[1:].view(tensor.shape)
+
+    with torch.autograd.graph.saved_tensors_hooks(shifted_copy, lambda tensor: tensor):
+        outputs = flat(pair[0](x))
+    assert_same(with_gradients(pair[0], outputs, x), step(pair[0], x))
+
+
+def test_create_graph_gives_gradients_but_a_penalty_on_them_is_refused(pair, x):
+    assert_agree(pair, lambda m: torch.autograd.grad(m(x)[0].sum(), x, create_graph=True))
+    y = pair[0](x)[0]
+    (dx,) = torch.autograd.grad(y.sum(), x, create_graph=True)
+    with pytest.raises(NotImplementedError, match="double backward"):
+        (y.mean() + dx.square().sum()).backward()

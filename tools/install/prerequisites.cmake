@@ -1,0 +1,18 @@
+# Names all the missing libraries at once, with the command that installs them. Those who build
+# through pip have not run tools/setup.sh, and CMake's own message would name only the first.
+block()
+  set(libraries CLI11 fmt hwy nlohmann_json yaml-cpp ZLIB)
+  set(packages libcli11-dev libfmt-dev libhwy-dev nlohmann-json3-dev libyaml-cpp-dev zlib1g-dev)
+  foreach(library package IN ZIP_LISTS libraries packages)
+    find_package(${library} QUIET)
+    if(NOT ${library}_FOUND)
+      string(APPEND missing_libraries " ${library}")
+      string(APPEND missing_packages " ${package}")
+    endif()
+  endforeach()
+  if(missing_libraries)
+    message(FATAL_ERROR "These libraries were not found:${missing_libraries}. On Debian or Ubuntu:\n"
+                        "  sudo apt-get install${missing_packages}\n"
+                        "If they are installed elsewhere, name the folder in CMAKE_PREFIX_PATH.")
+  endif()
+endblock()

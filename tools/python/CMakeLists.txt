@@ -1,0 +1,29 @@
+# The Python package. Its folder is an install prefix too, with bin/, lib/ and share/ in it.
+# The root's pyproject.toml builds the target `stylenet_python` and installs it into a wheel.
+
+# In a build tree, PYTHONPATH=build/python finds a package of links.
+set(package ${PROJECT_BINARY_DIR}/python/stylenet)
+file(MAKE_DIRECTORY ${package})
+file(GLOB modules CONFIGURE_DEPENDS stylenet/*.py)
+foreach(source IN LISTS modules ITEMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  cmake_path(GET source FILENAME name)
+  file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
+endforeach()
+
+add_library(stylenet_binding MODULE binding.cpp)
+target_link_libraries(stylenet_binding PRIVATE stylenet_kernels stylenet_back_ends)
+# PyTorch has a CUDA runtime and a fmt of its own, which ours must not meet.
+target_link_options(stylenet_binding PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic)
+set_target_properties(stylenet_binding PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package}/lib)
+
+set(programs stylenet train_stylenet make_synthetic_corpus)
+add_custom_target(stylenet_python DEPENDS stylenet_binding ${programs})
+
+if(SKBUILD)
+  # A wheel carries the libraries that it was linked with, but for those that every Linux has.
+  set_target_properties(stylenet_binding ${programs} PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+  install(TARGETS stylenet_binding ${programs} RUNTIME_DEPENDENCY_SET libraries
+          RUNTIME DESTINATION bin COMPONENT python LIBRARY DESTINATION lib COMPONENT python)
+  install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib COMPONENT python
+          PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|z)\\.so")
+endif()

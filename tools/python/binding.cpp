@@ -1,0 +1,160 @@
+// The LSTM kernels behind a C interface, which stylenet/kernels.py calls through ctypes. It knows
+// neither Python nor PyTorch, so one build serves all their versions. The caller owns every buffer.
+//
+// A function that can fail returns null, or a message that lasts until the thread's next failure.
+#include <fmt/core.h>
+
+#include <limits>
+#include <map>
+#include <mutex>
+#include <stdexcept>
+#include <string>
+
+#include "kernels/scan_registry.h"
+
+namespace stylenet::python {
+
+using kernels::LstmBackward, kernels::LstmForward, kernels::LstmWeights;
+
+// A device takes one call at a time, and a backward pass may come from any thread.
+struct SharedDevice {
+  std::unique_ptr<kernels::Device> device;
+  std::mutex turn;
+};
+
+struct Plan {
+  std::shared_ptr<SharedDevice> shared;
+  std::unique_ptr<kernels::LstmPlan> lstm;
+};
+
+// kernels.py declares the next three again, member for member.
+struct Request {
+  int64_t steps, batch, inputs, hidden, directions;
+  bool training;
+  int gpu;  // -1 for the CPU
+  int threads;
+  kernels::ForkJoin fork_join;
+};
+
+struct Pass {
+  void* stream;
+  std::byte *saved, *scratch;  // `scratch` starts with the device's loan
+  const int32_t* lengths;
+  float *y, *h_n, *c_n;
+  const float *x, *h_0, *c_0;
+  LstmWeights<const float> weights, reverse_weights;
+};
+
+struct Gradients {
+  const float *dy, *dh_n, *dc_n;
+  float *dx, *dh_0, *dc_0;
+  LstmWeights<float> d_weights;
+};
+
+namespace {
+
+template <class Work>
+const char* failure_of(const Work& work) {
+  try {
+    work();
+    return nullptr;
+  } catch (const std::exception& error) {
+    thread_local std::string message;
+    message = error.what();
+    return message.c_str();
+  }
+}
+
+// Each thread has its own, so that several can run layers at once.
+std::shared_ptr<SharedDevice> cpu(int threads, kernels::ForkJoin fork_join) {
+  thread_local std::shared_ptr<SharedDevice> shared;
+  thread_local int opened_for = 0;
+  if (opened_for != threads) {
+    shared = std::make_shared<SharedDevice>(
+        kernels::open_device("cpu", {.threads = threads, .borrowed_threads = fork_join}).device);
+    opened_for = threads;
+  }
+  return shared;
+}
+
+// One for the process, and never closed: at exit, CUDA may be gone first.
+std::shared_ptr<SharedDevice> gpu(int index) {
+  static auto& opened = *new std::map<int, std::shared_ptr<SharedDevice>>;
+  static std::mutex opening;
+  const std::lock_guard lock(opening);
+  if (!opened[index]) {
+    opened[index] = std::make_shared<SharedDevice>(
+        kernels::open_device(fmt::format("cuda:{}", index), {.borrows_streams = true}).device);
+  }
+  return opened[index];
+}
+
+kernels::LstmShape shape_of(const Request& request) {
+  // The kernels count a batch's rows, and the columns of its gates, in an int.
+  const int64_t largest = std::max({(request.steps + 2) * request.batch, request.inputs,
+                                    request.directions * kernels::kGates * request.hidden});
+  if (largest > std::numeric_limits<int>::max() / 2) {
+    throw std::invalid_argument(
+        fmt::format("{} steps, batch {}, {} inputs and {} units are past the limit of 2^30 rows or "
+                    "columns: split the batch",
+                    request.steps, request.batch, request.inputs, request.hidden));
+  }
+  const auto narrow = [](int64_t size) { return static_cast<int>(size); };
+  return {narrow(request.steps), narrow(request.batch), narrow(request.inputs),
+          narrow(request.hidden), narrow(request.directions)};
+}
+
+template <class Ops>
+const char* run(const Plan& plan, const Pass& pass, const Ops& ops) {
+  return failure_of([&] {
+    kernels::Device& device = *plan.shared->device;
+    const LstmForward forward{.x = pass.x,
+                              .lengths = pass.lengths,
+                              .weights = pass.weights,
+                              .y = pass.y,
+                              .initial = {pass.h_0, pass.c_0},
+                              .final = {pass.h_n, pass.c_n},
+                              .saved = pass.saved,
+                              .scratch = pass.scratch + device.loan_bytes(),
+                              .reverse_weights = pass.reverse_weights};
+    const std::lock_guard lock(plan.shared->turn);
+    device.run_on({pass.stream, pass.scratch}, [&] { ops(forward); });
+  });
+}
+
+}  // namespace
+
+extern "C" {
+
+const char* stylenet_plan(const Request* request, Plan** plan, size_t* saved, size_t* scratch) {
+  return failure_of([&] {
+    const auto shared =
+        request->gpu < 0 ? cpu(request->threads, request->fork_join) : gpu(request->gpu);
+    const std::lock_guard lock(shared->turn);
+    auto lstm = plan_lstm(*shared->device, shape_of(*request),
+                          request->training ? kernels::Mode::kTraining : kernels::Mode::kInference);
+    *saved = lstm->memory().saved;
+    *scratch = shared->device->loan_bytes() + lstm->memory().scratch;
+    *plan = new Plan{shared, std::move(lstm)};
+  });
+}
+
+void stylenet_release(const Plan* plan) { delete plan; }
+
+const char* stylenet_forward(const Plan* plan, const Pass* pass) {
+  return run(*plan, *pass, [&](const LstmForward& forward) { plan->lstm->forward(forward); });
+}
+
+const char* stylenet_backward(const Plan* plan, const Pass* pass, const Gradients* gradients) {
+  const LstmBackward backward{.dy = gradients->dy,
+                              .dx = gradients->dx,
+                              .d_weights = gradients->d_weights,
+                              .d_final = {gradients->dh_n, gradients->dc_n},
+                              .d_initial = {gradients->dh_0, gradients->dc_0}};
+  return run(*plan, *pass,
+             [&](const LstmForward& forward) { plan->lstm->backward(forward, backward); });
+}
+
+}  // extern "C"
+
+}  // namespace stylenet::python

@@ -1,0 +1,28 @@
+"""StyleNet gives flat piano MIDI a pianist's dynamics, on LSTM kernels of its own.
+
+`perform` plays a piece. `LSTM` takes the place of `torch.nn.LSTM`; it alone needs PyTorch.
+"""
+
+from typing import TYPE_CHECKING
+
+from .programs import PerformError, perform
+
+# Without LSTM, so that `from stylenet import *` needs no PyTorch.
+__all__ = ["PerformError", "perform"]
+
+if TYPE_CHECKING:
+    from .lstm import LSTM as LSTM
+else:
+
+    def __getattr__(name: str) -> object:
+        if name != "LSTM":
+            raise AttributeError(f"module 'stylenet' has no attribute {name!r}")
+        try:
+            from .lstm import LSTM
+        except ModuleNotFoundError as error:
+            if error.name != "torch":
+                raise
+            raise ModuleNotFoundError(
+                "stylenet.LSTM needs PyTorch: pip install torch", name="torch"
+            ) from None
+        return LSTM

@@ -1,0 +1,102 @@
+"""Runs the command-line programs, which the package carries in its folder bin/."""
+
+import os
+import signal
+import subprocess
+import sys
+import warnings
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NoReturn
+
+PROGRAMS = Path(__file__).parent / "bin"
+
+AnyPath = str | os.PathLike[str]
+
+
+class PerformError(RuntimeError):
+    """`stylenet perform` failed. The text is its own message."""
+
+
+def perform(
+    source: AnyPath,
+    output: AnyPath,
+    *,
+    style: str | Mapping[str, float] | None = None,
+    level: float | None = None,
+    range: tuple[int, int] | None = None,
+    strength: float | None = None,
+    track: int | str | Iterable[int | str] = (),
+    channel: int | Iterable[int] = (),
+    all_pitched: bool = False,
+    wav: bool = False,
+    soundfont: AnyPath | None = None,
+    model: AnyPath | None = None,
+    device: str | None = None,
+    threads: int | None = None,
+    overwrite_input: bool = False,
+) -> str:
+    """Gives a MIDI file, or a folder of them, a pianist's dynamics.
+
+    It runs `stylenet perform source -o output`, with each keyword as the option of that name, and
+    returns its summary. Its warnings become Python's, and its errors a `PerformError`.
+
+    >>> perform("flat.mid", "played.mid", style={"classical": 0.7, "jazz": 0.3}, range=(40, 105))
+    """
+    if isinstance(style, Mapping):
+        style = ",".join(f"{name}={weight}" for name, weight in style.items())
+    options = [
+        ("output", _path(output)),
+        ("style", style),
+        ("level", level),
+        ("range", "-".join(map(str, range)) if isinstance(range, tuple | list) else range),
+        ("strength", strength),
+        *(("track", each) for each in _each(track)),
+        *(("channel", each) for each in _each(channel)),
+        ("soundfont", None if soundfont is None else _path(soundfont)),
+        ("model", None if model is None else _path(model)),
+        ("device", device),
+        ("threads", threads),
+    ]
+    flags = {"all-pitched": all_pitched, "wav": wav, "overwrite-input": overwrite_input}
+    command = [str(PROGRAMS / "stylenet"), "perform", _path(source)]
+    for name, value in options:
+        if value is not None:
+            command += [f"--{name}", str(value)]
+    command += [f"--{name}" for name, wanted in flags.items() if wanted]
+
+    done = subprocess.run(command, capture_output=True, errors="replace", check=False)
+    if done.returncode != 0:
+        raise PerformError(done.stderr.strip() or f"stylenet ended with status {done.returncode}")
+    for line in done.stderr.splitlines():
+        warnings.warn(line.removeprefix("warning: "), stacklevel=2)
+    return done.stdout
+
+
+def _each(values: object) -> Iterable[object]:
+    return values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+
+
+def _path(path: AnyPath) -> str:
+    """Keeps a name that starts with a hyphen from being read as an option."""
+    text = os.fsdecode(path)
+    return f"./{text}" if text.startswith("-") else text
+
+
+def _become(program: str) -> NoReturn:
+    # Python ignores these, and the program would inherit that.
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    os.execv(PROGRAMS / program, [program, *sys.argv[1:]])
+
+
+def stylenet() -> NoReturn:
+    _become("stylenet")
+
+
+def train_stylenet() -> NoReturn:
+    _become("train_stylenet")
+
+
+def make_synthetic_corpus() -> NoReturn:
+    _become("make_synthetic_corpus")
