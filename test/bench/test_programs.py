@@ -6,6 +6,8 @@ Needs a build: in build/, or in the folder that STYLENET_BUILD names.
 import io
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -98,3 +100,12 @@ def test_the_whole_model_is_timed_beside_pytorch(tmp_path):
         ["stylenet perform", "PyTorch, forward only"],
     ]
     assert all(row["median_ms"] > 0 < row["peak_mb"] for rows in report.values() for row in rows)
+
+
+def test_the_commands_are_timed_as_a_table():
+    if not shutil.which("time"):
+        pytest.skip("GNU time is not installed")
+    done = run(sys.executable, ROOT / "bench/bench_commands.py", "--bin", BIN, "--only=30 notes")
+    assert done.returncode == 0, done.stderr
+    rows = re.findall(r"`stylenet (\w+)` \| 30 notes \| \d+ ms \| \d+ MB", done.stdout)
+    assert rows == ["perform", "report"]
