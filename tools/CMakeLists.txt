@@ -3,6 +3,7 @@ find_package(nlohmann_json REQUIRED)
 
 # What the programs do, as libraries.
 add_subdirectory(page)
+add_subdirectory(parallel)
 add_subdirectory(audio)
 add_subdirectory(corpus)
 add_subdirectory(listen)

@@ -65,6 +65,53 @@ TEST_CASE("an output folder inside the input folder is not read, and keeps the u
   CHECK(studio.read("in/played/a.mid") == another);
 }
 
+TEST_CASE("a file of the user's own in an output folder is kept, unless --overwrite is given") {
+  const Studio studio;
+  studio.write("in/a.mid", studio.read("song.mid"));
+  studio.write("in/b.mid", studio.read("song.mid"));
+  const Bytes recording = serialize(stylenet::midi::test::plain_file({{0, 96}}));
+  for (const Bytes& own : {recording, text("not even MIDI")}) {
+    studio.write("takes/a.mid", own);
+    for (const char* in : {"in", "in/a.mid"}) {
+      const Ended ended = studio.perform(in, "takes", {"--overwrite-input"});
+      CHECK(ended.status == 1);
+      CHECK_THAT(ended.output, mentions("takes/a.mid: this exists") && mentions("--overwrite"));
+      CHECK(studio.read("takes/a.mid") == own);
+    }
+    CHECK(studio.perform("in", "takes", {"--overwrite"}).status == 0);
+    CHECK(studio.read("takes/a.mid") == studio.read("takes/b.mid"));
+  }
+  CHECK(studio.perform("in", "in", {"--overwrite"}).status == 1);
+  CHECK(studio.read("in/a.mid") == studio.read("song.mid"));
+}
+
+TEST_CASE("files that share the cores get the bytes, messages and scores that they get alone") {
+  const Studio studio;
+  std::mt19937 random(4);
+  for (int i = 10; i < 40; ++i) {
+    const auto music = stylenet::midi::test::random_music(random, i % 8 == 2 ? 3000 : 5 * i);
+    studio.write("in/" + std::to_string(i) + ".mid",
+                 i % 9 == 0 ? text("bad") : serialize(stylenet::midi::test::plain_file(music)));
+  }
+  // The pretrained model is large enough for a lone file's work to be split among threads.
+  const auto run = [&](std::vector<std::string> arguments, const std::string& threads) {
+    arguments.insert(arguments.end(), {"--device=cpu", "--threads=" + threads});
+    const std::string output = studio.run(arguments).output;
+    return output.substr(output.find('\n'));  // after the line that names the device
+  };
+  const std::string said = run({"perform", "in", "-o", "out"}, "1");
+  CHECK_THAT(said, mentions("27 files written, 3 failed"));
+  fs::remove_all(studio / "out");
+  CHECK(run({"perform", "in", "-o", "out"}, "4") == said);
+  for (const std::string name : {"10.mid", "11.mid", "34.mid", "39.mid"}) {
+    run({"perform", "in/" + name, "-o", "alone.mid"}, "4");
+    CHECK(studio.read("out/" + name) == studio.read("alone.mid"));
+  }
+  const std::string scores = run({"eval", "--json", "in/11.mid", "in"}, "1");
+  CHECK_THAT(scores, mentions("in/39.mid"));
+  CHECK(run({"eval", "--json", "in/11.mid", "in"}, "4") == scores);
+}
+
 TEST_CASE("one input's output never replaces another input") {
   const Studio studio;
   const Bytes song = studio.read("song.mid");

@@ -4,6 +4,7 @@ import json
 
 import mido
 import pytest
+from conftest import run
 from pieces import ODD_NAME, part, save, tune, velocities
 
 PLAYED = range(40, 75)
@@ -74,3 +75,11 @@ def test_a_file_too_long_for_the_grid_does_not_stop_the_rest(stylenet, folder):
     done = stylenet("corpus", folder, "-o", "clean", "--quantize=1/16")
     assert "ages.mid: an event lies too far" in done.stdout
     assert "Wrote 3 files" in done.stdout
+
+
+def test_the_synthetic_corpus_replaces_no_other_piece(tmp_path):
+    run("make_synthetic_corpus", tmp_path)
+    run("make_synthetic_corpus", tmp_path)
+    own = save(tmp_path / "flat.mid", part("", 0, 0, tune(1))).read_bytes()
+    assert "flat.mid: this exists" in run("make_synthetic_corpus", tmp_path, status=1).stderr
+    assert (tmp_path / "flat.mid").read_bytes() == own

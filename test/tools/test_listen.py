@@ -113,7 +113,7 @@ def test_nothing_in_the_site_gives_the_answer_away(build, tmp_path):
         traces = {(f.stat().st_size, f.stat().st_mtime_ns, f.read_bytes()[:44]) for f in files}
         assert len(traces) == 1
         right, wrong = map(read_wav, files)
-        assert files[0].stat().st_size == 44 + 2 * len(right)
+        assert len({f.read_bytes()[44 + 2 * len(right) :] for f in files}) == 1
         assert question["kind"] == "human-piece" or len(right) == 10 * 48_000
         # The pianist played at a third of the model's velocity, and some 15 dB softer.
         assert abs(20 * np.log10(right.std() / wrong.std())) < 1.5

@@ -107,3 +107,15 @@ def test_bad_input_is_explained(stylenet, studio, tmp_path):
     assert "no piano notes" in stylenet("report", violin, status=1).stderr
     assert ".html" in stylenet("report", studio / "roll", "-o", violin, status=1).stderr
     assert violin.read_bytes().startswith(b"MThd")
+
+
+def test_a_page_that_was_not_named_replaces_only_a_report(stylenet, studio, tmp_path):
+    stylenet("report", studio / "roll")
+    stylenet("report", studio / "notes")
+    page = tmp_path / "report.html"
+    page.write_text("<!doctype html><title>My essay</title>")
+    for output in ([], ["-o", "."]):
+        assert "this exists" in stylenet("report", studio / "roll", *output, status=1).stderr
+    assert "My essay" in page.read_text()
+    stylenet("report", studio / "roll", "-o", page)
+    assert "StyleNet report" in page.read_text()

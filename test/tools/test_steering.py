@@ -1,5 +1,7 @@
 """`stylenet perform`'s options, as a musician uses them."""
 
+import wave
+
 import mido
 import numpy as np
 import pytest
@@ -139,6 +141,30 @@ def test_a_wav_is_the_performance_whatever_its_name(stylenet, model, tmp_path):
     assert ".wav" in stylenet("perform", song, "-o", "out.mp3", *model, status=1).stderr
     days = save(tmp_path / "days.mid", part("", 0, 0, [60], ticks=200_000_000))
     assert "60 minutes" in stylenet("perform", days, "-o", "out.wav", *model, status=1).stderr
+
+
+@pytest.mark.usefixtures("fluidsynth")
+def test_a_wav_replaces_an_earlier_one_but_not_a_recording(stylenet, model, tmp_path):
+    song = save(tmp_path / "in/song.mid", part("", 0, 0, tune(1, 4)))
+    save(tmp_path / "in/other.mid", part("", 0, 0, tune(2, 6)))
+    stylenet("perform", "in", "-o", "out", "--wav", *model[:-1])
+    sound = tmp_path / "out/song.wav"
+    first = sound.read_bytes()
+    stylenet("perform", song, "-o", "alone.wav", *model)
+    assert (tmp_path / "alone.wav").read_bytes() == first
+    stylenet("perform", song, "-o", "out/song.mid", "--wav", "--level=20", *model)
+    assert sound.read_bytes() != first
+
+    with wave.open(str(sound), "wb") as file:
+        file.setparams((2, 2, 48_000, 0, "NONE", ""))
+        file.writeframes(first[44:4044])
+    recording = sound.read_bytes()
+    for source, output in [(song, "out/song.mid"), ("in", "out")]:
+        done = stylenet("perform", source, "-o", output, "--wav", *model, status=1)
+        assert "song.wav: this exists" in done.stderr
+        assert sound.read_bytes() == recording
+    stylenet("perform", song, "-o", "out", "--wav", "--overwrite", *model)
+    assert sound.read_bytes() == first
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,26 @@
 #include "tools/audio/sound.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <cstdint>
+#include <fstream>
+#include <span>
 #include <string>
+#include <string_view>
 
 #include "engine/file.h"
 
 namespace stylenet::tools {
+namespace {
+
+using namespace std::string_view_literals;
+
+// A RIFF list that names the software. It is the file's last chunk.
+constexpr std::string_view kSignature = "LIST\x16\0\0\0INFOISFT\x0A\0\0\0StyleNet\0\0"sv;
+
+}  // namespace
 
 float peak(const Sound& sound) {
   float greatest = 0;
@@ -37,13 +50,12 @@ void write_wav(const std::filesystem::path& path, const Sound& sound) {
   constexpr int kSampleBytes = 2;
   constexpr int kPcm = 1;
   const size_t data_bytes = sound.samples.size() * kSampleBytes;
-  std::string bytes = "RIFF";
-  bytes.reserve(44 + data_bytes);
+  std::string header = "RIFF";
   const auto put = [&](uint64_t value, int size) {
-    for (int i = 0; i < size; ++i) bytes += static_cast<char>(value >> 8 * i);
+    for (int i = 0; i < size; ++i) header += static_cast<char>(value >> 8 * i);
   };
-  put(36 + data_bytes, 4);
-  bytes += "WAVEfmt ";
+  put(36 + data_bytes + kSignature.size(), 4);
+  header += "WAVEfmt ";
   put(16, 4);
   put(kPcm, 2);
   put(sound.channels, 2);
@@ -51,12 +63,24 @@ void write_wav(const std::filesystem::path& path, const Sound& sound) {
   put(kSampleRate * sound.channels * kSampleBytes, 4);
   put(sound.channels * kSampleBytes, 2);
   put(8 * kSampleBytes, 2);
-  bytes += "data";
+  header += "data";
   put(data_bytes, 4);
-  for (const float sample : sound.samples) {
-    put(std::lrint(std::clamp(sample, -1.0F, 1.0F) * INT16_MAX), kSampleBytes);
-  }
-  engine::replace_file(path, bytes, engine::Durability::kCached);
+
+  static_assert(std::endian::native == std::endian::little);
+  std::vector<int16_t> data(sound.samples.size());
+  std::ranges::transform(sound.samples, data.begin(), [](float sample) {
+    return static_cast<int16_t>(std::rint(std::clamp(sample, -1.0F, 1.0F) * INT16_MAX));
+  });
+  const std::array pieces = {std::as_bytes(std::span(header)), std::as_bytes(std::span(data)),
+                             std::as_bytes(std::span(kSignature))};
+  engine::replace_file(path, pieces, engine::Durability::kCached);
+}
+
+bool is_own_wav(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string end(kSignature.size(), '\0');
+  file.seekg(-std::ssize(end), std::ios::end).read(end.data(), std::ssize(end));
+  return end == kSignature;
 }
 
 }  // namespace stylenet::tools

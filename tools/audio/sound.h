@@ -22,7 +22,9 @@ void amplify(Sound& sound, double gain);
 Sound to_mono(const Sound& sound);
 void fade_out(Sound& sound, double seconds);
 
-// 16-bit PCM with no metadata, so that sounds of one length give files of one size.
+// 16-bit PCM. The only metadata is our name, so sounds of one length give files of one size.
 void write_wav(const std::filesystem::path& path, const Sound& sound);
+// Whether `write_wav` wrote the file.
+bool is_own_wav(const std::filesystem::path& path);
 
 }  // namespace stylenet::tools

@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <cstring>
 #include <fstream>
+#include <memory>
 #include <stdexcept>
 #include <system_error>
 #include <vector>
@@ -130,7 +131,7 @@ Synthesizer::Synthesizer(const std::filesystem::path& soundfont)
   run_fluidsynth({"--version"});
 }
 
-Sound Synthesizer::play(const midi::File& file, std::optional<Passage> passage) const {
+Recording Synthesizer::record(const midi::File& file, std::optional<Passage> passage) const {
   const std::vector<midi::Note> notes = midi::find_notes(file);
   const midi::TempoMap tempo(file, notes);
   const int64_t end = notes.empty() ? 0 : std::ranges::max(notes, {}, &midi::Note::end).end;
@@ -142,24 +143,26 @@ Sound Synthesizer::play(const midi::File& file, std::optional<Passage> passage) 
   }
 
   Temporary score;
-  Temporary samples;
+  const auto samples = std::make_shared<Temporary>();
   score.write(midi::serialize(plain_passage(file, tempo, played)));
   // Neither the user's start-up commands nor the system's own SoundFont may change the sound.
   const std::string said =
       run_fluidsynth({"-n", "-i", "-q", "-f", "/dev/null", "-o", "synth.default-soundfont=", "-g",
                       "3", "-r", std::to_string(kSampleRate), "-T", "raw", "-O", "float", "-F",
-                      samples.path(), soundfont_, score.path()});
+                      samples->path(), soundfont_, score.path()});
 
-  Sound sound{.channels = 2};
-  sound.samples.resize(std::llround(played.length * kSampleRate) * sound.channels);
-  const std::span<std::byte> bytes = std::as_writable_bytes(std::span(sound.samples));
-  // With a damaged SoundFont it complains, plays silence, and reports success.
-  if (samples.read(bytes) != bytes.size() || (is_silent(sound) && !said.empty())) {
-    throw midi::Error(file.name,
-                      fmt::format("fluidsynth could not play it with {}: {}", soundfont_, said));
-  }
-  fade_out(sound, 0.5);
-  return sound;
+  return [samples, said, played, name = file.name, soundfont = soundfont_] {
+    Sound sound{.channels = 2};
+    sound.samples.resize(std::llround(played.length * kSampleRate) * sound.channels);
+    const std::span<std::byte> bytes = std::as_writable_bytes(std::span(sound.samples));
+    // With a damaged SoundFont it complains, plays silence, and reports success.
+    if (samples->read(bytes) != bytes.size() || (!said.empty() && is_silent(sound))) {
+      throw midi::Error(name,
+                        fmt::format("fluidsynth could not play it with {}: {}", soundfont, said));
+    }
+    fade_out(sound, 0.5);
+    return sound;
+  };
 }
 
 }  // namespace stylenet::tools

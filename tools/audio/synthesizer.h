@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -19,6 +20,9 @@ struct Passage {
   double length = 0;
 };
 
+// Sound that waits in a temporary file. Calling it loads the sound, at 23 MB a minute.
+using Recording = std::function<Sound()>;
+
 class Synthesizer {
  public:
   // Throws, saying what to install, if the SoundFont or the program is missing.
@@ -26,7 +30,8 @@ class Synthesizer {
 
   // In stereo. A passage has the notes that start within it, and exactly its length. Without one,
   // it plays the whole file and lets the last notes die away. Throws past kMaxSoundMinutes.
-  Sound play(const midi::File& file, std::optional<Passage> passage = std::nullopt) const;
+  // Any number of threads may record at once.
+  Recording record(const midi::File& file, std::optional<Passage> passage = std::nullopt) const;
 
  private:
   std::string soundfont_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <random>
 
 #include "engine/file.h"
@@ -11,6 +12,8 @@
 #include "model/perform.h"
 #include "tools/audio/loudness.h"
 #include "tools/listen/documents.h"
+#include "tools/parallel/crew.h"
+#include "tools/parallel/side_by_side.h"
 
 namespace stylenet::tools {
 namespace {
@@ -20,6 +23,28 @@ namespace fs = std::filesystem;
 std::string random_name() {
   std::random_device entropy;
   return fmt::format("{:08x}{:08x}", entropy(), entropy());
+}
+
+// Each question's right version, and then its wrong one. Both take one path, on which all but notes
+// and pedals is lost: a volume controller or a second instrument would mark neither, and could mask
+// both.
+std::vector<midi::File> perform_questions(const Key& key, kernels::Device& device,
+                                          model::ModelFile& model) {
+  std::map<std::string, model::Performer> performers;
+  std::vector<midi::File> versions;
+  for (const Question& question : key.questions) {
+    const midi::Piece pianists = midi::read_piece(question.item.piece);
+    for (const std::string& style : {question.item.right, question.item.wrong}) {
+      midi::Piece piece = pianists;
+      if (!style.empty()) {
+        const std::vector<uint8_t> played =
+            performers.try_emplace(style, device, model, style).first->second.velocities(piece);
+        for (size_t i = 0; i < played.size(); ++i) piece.notes[i].velocity = played[i];
+      }
+      versions.push_back(midi::piano_solo(piece));
+    }
+  }
+  return versions;
 }
 
 }  // namespace
@@ -34,35 +59,32 @@ Key make_key(std::span<const Item> items) {
 
 void write_site(const fs::path& folder, const Key& key, const std::string& credit,
                 kernels::Device& device, model::ModelFile& model, const Synthesizer& synthesizer,
-                train::Console& console) {
-  // Both recordings take one path, on which all but notes and pedals is lost: a volume controller
-  // or a second instrument would mark neither, and could mask both.
-  const auto record = [&](midi::Piece piece, const std::string& style, Passage passage) {
-    if (!style.empty()) {
-      const std::vector<uint8_t> played = model::Performer(device, model, style).velocities(piece);
-      for (size_t i = 0; i < played.size(); ++i) piece.notes[i].velocity = played[i];
-    }
-    return to_mono(synthesizer.play(midi::piano_solo(piece), passage));
+                int threads, train::Console& console) {
+  const std::vector<midi::File> versions = perform_questions(key, device, model);
+  const auto record = [&](size_t version, int /*worker*/) {
+    return synthesizer.record(versions[version], key.questions[version / 2].item.passage);
   };
 
   fs::create_directory(folder / "audio");
   const fs::file_time_type started = fs::file_time_type::clock::now();
-  int number = 0;
-  for (const auto& [name, right, wrong, item] : key.questions) {
-    console.say(fmt::format("recording question {} of {}", ++number, key.questions.size()));
-    const midi::Piece piece = midi::read_piece(item.piece);
-    std::array sounds = {record(piece, item.right, item.passage),
-                         record(piece, item.wrong, item.passage)};
+  std::array<Sound, 2> sounds;
+  const auto write = [&](size_t version, std::future<Recording>& recorded) {
+    const Recording recording = recorded.get();
+    sounds[version % 2] = to_mono(recording());
+    if (version % 2 == 0) return;
     match_loudness(sounds);
     // In the order of their names, so that neither a file's age nor its inode tells which it is.
-    const std::array names = {right, wrong};
-    const size_t first = right < wrong ? 0 : 1;
+    const Question& question = key.questions[version / 2];
+    const std::array names = {question.right_recording, question.wrong_recording};
+    const size_t first = names[0] < names[1] ? 0 : 1;
     for (const size_t side : {first, 1 - first}) {
       const fs::path path = folder / "audio" / (names[side] + ".wav");
       write_wav(path, sounds[side]);
       fs::last_write_time(path, started);
     }
-  }
+    console.say(fmt::format("recorded question {} of {}", version / 2 + 1, key.questions.size()));
+  };
+  side_by_side(versions.size(), workers_for(versions.size(), threads), record, write);
   engine::replace_file(folder / "index.html", listening_page(key, credit));
 }
 

@@ -15,9 +15,9 @@ namespace stylenet::tools {
 // seed, so that knowing the command that built a site does not help a listener.
 Key make_key(std::span<const Item> items);
 
-// Into a folder that exists.
+// Into a folder that exists. `threads` limits the synthesizers that run at once, unless it is 0.
 void write_site(const std::filesystem::path& folder, const Key& key, const std::string& credit,
                 kernels::Device& device, model::ModelFile& model, const Synthesizer& synthesizer,
-                train::Console& console);
+                int threads, train::Console& console);
 
 }  // namespace stylenet::tools

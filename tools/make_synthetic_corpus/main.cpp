@@ -22,6 +22,9 @@ constexpr int kBars = 32;
 
 void write(const fs::path& path, uint64_t seed, Dynamics dynamics) {
   const std::vector<uint8_t> bytes = midi::serialize(synthetic::compose(seed, kBars, dynamics));
+  if (fs::exists(path) && midi::read_file(path).bytes != bytes) {
+    throw midi::Error(path, "this exists, and is another piece; choose another folder");
+  }
   fs::create_directories(path.parent_path());
   engine::replace_file(path, std::as_bytes(std::span(bytes)), engine::Durability::kCached);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "midi/encoding.h"
@@ -66,6 +67,14 @@ std::string report_page(std::span<const std::filesystem::path> runs,
     data["scores"].push_back({{"pieces", set}, {"player", player}, {"score", score_data(score)}});
   }
   return fill_page(kPage, data);
+}
+
+bool is_report(const std::filesystem::path& path) {
+  const std::string_view page = kPage;
+  const std::string_view opening = page.substr(0, page.find("</title>"));
+  std::string found(opening.size(), '\0');
+  std::ifstream(path, std::ios::binary).read(found.data(), std::ssize(found));
+  return found == opening;
 }
 
 std::string run_name(const std::filesystem::path& run,

@@ -36,6 +36,9 @@ std::string report_page(std::span<const std::filesystem::path> runs,
                         std::span<const PerformedPiece> pieces = {},
                         std::span<const ScoreRow> scores = {});
 
+// Whether the file is such a page.
+bool is_report(const std::filesystem::path& path);
+
 // The folder's own name, or its path as given if another of the `runs` has that name too.
 std::string run_name(const std::filesystem::path& run, std::span<const std::filesystem::path> runs);
 

@@ -1,9 +1,9 @@
 add_executable(stylenet
-  corpus.cpp eval.cpp listen.cpp main.cpp model_options.cpp part_choice.cpp perform.cpp report.cpp
-  scoreboard.cpp targets.cpp)
+  corpus.cpp eval.cpp listen.cpp main.cpp model_options.cpp overwriting.cpp part_choice.cpp
+  perform.cpp report.cpp scoreboard.cpp targets.cpp)
 target_link_libraries(stylenet
-  PRIVATE stylenet_listen stylenet_page stylenet_report stylenet_survey stylenet_back_ends
-          CLI11::CLI11)
+  PRIVATE stylenet_listen stylenet_page stylenet_parallel stylenet_report stylenet_survey
+          stylenet_back_ends CLI11::CLI11)
 target_compile_definitions(stylenet PRIVATE STYLENET_VERSION="${PROJECT_VERSION}")
 # CLI11 is slow to optimise, and the work is done elsewhere.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cstdio>
+#include <deque>
 #include <iostream>
 #include <map>
 #include <set>
@@ -10,6 +11,8 @@
 
 #include "midi/folder.h"
 #include "model/perform.h"
+#include "tools/parallel/crew.h"
+#include "tools/parallel/side_by_side.h"
 #include "tools/stylenet/targets.h"
 #include "train/split_file.h"
 
@@ -66,58 +69,105 @@ std::vector<PieceSet> find_sets(const EvalOptions& options, std::vector<std::str
   return sets;
 }
 
-// Each file is read twice, so that only one is ever in memory: the baselines need the whole set.
-SetScores score_set(const PieceSet& set, const std::vector<std::string>& styles,
-                    model::Performers& performers, std::vector<std::string>& errors) {
-  SetScores scores{set.name};
-  for (const std::string& style : styles) scores.players.push_back({style});
+// A file, and the place of its set. All sets' files share the cores, since a set may be one file.
+struct Job {
+  size_t set;
+  fs::path path;
+};
+
+struct Tally {
+  SetScores scores;
   model::Baselines baselines;
-  for (const fs::path& path : set.files) {
+  bool has_errors = false;
+};
+
+struct ScoredPiece {
+  midi::Piece piece;
+  std::vector<model::Score> by_style;  // none, if it has no dynamics
+};
+
+// Returns the jobs that were scored.
+std::vector<Job> score_styles(const std::vector<Job>& jobs, const Crew& crew,
+                              model::ModelFile& file, std::vector<Tally>& tallies,
+                              std::vector<std::string>& errors) {
+  std::deque<model::Performers> performers;
+  for (kernels::Device* device : crew.devices()) {
+    performers.emplace_back(*device, file, file.architecture().styles);
+  }
+  const auto work = [&](size_t job, int worker) {
+    ScoredPiece scored{midi::read_piece(jobs[job].path)};
+    if (midi::distinct_velocities(scored.piece) < 2) return scored;
+    for (const std::vector<uint8_t>& velocities : performers[worker].velocities(scored.piece)) {
+      scored.by_style.push_back(model::score(scored.piece, velocities));
+    }
+    return scored;
+  };
+
+  std::vector<Job> scored;
+  side_by_side(jobs.size(), crew.size(), work, [&](size_t job, std::future<ScoredPiece>& result) {
+    Tally& tally = tallies[jobs[job].set];
     try {
-      const midi::Piece piece = midi::read_piece(path);
-      if (midi::distinct_velocities(piece) < 2) {
+      const auto [piece, by_style] = result.get();
+      if (by_style.empty()) {
         fmt::print(stderr, "warning: {}: left out, since it has no {} to compare with\n",
-                   path.string(), piece.notes.empty() ? "piano notes" : "dynamics");
-        continue;
+                   piece.file.name, piece.notes.empty() ? "piano notes" : "dynamics");
+        return;
       }
-      std::vector<model::Score> by_style;
-      for (const std::vector<uint8_t>& velocities : performers.velocities(piece)) {
-        by_style.push_back(model::score(piece, velocities));
+      for (size_t style = 0; style < by_style.size(); ++style) {
+        tally.scores.players[style].pieces.push_back(by_style[style]);
       }
-      for (size_t i = 0; i < styles.size(); ++i) scores.players[i].pieces.push_back(by_style[i]);
-      scores.pieces.push_back(path.string());
-      baselines.add(piece);
+      tally.scores.pieces.push_back(jobs[job].path.string());
+      tally.baselines.add(piece);
+      scored.push_back(jobs[job]);
     } catch (const midi::Error& error) {
       errors.emplace_back(error.what());
+      tally.has_errors = true;
     }
-  }
+  });
+  return scored;
+}
 
-  PlayerScores pitch{.name = "pitch", .baseline = true};
-  PlayerScores constant{.name = "constant", .baseline = true};
-  for (const std::string& path : scores.pieces) {
-    const midi::Piece piece = midi::read_piece(path);
-    pitch.pieces.push_back(model::score(piece, baselines.by_pitch(piece)));
-    constant.pieces.push_back(model::score(piece, baselines.constant(piece)));
+// The baselines are fitted to a whole set, so each file is read again rather than kept in memory.
+void score_baselines(const std::vector<Job>& jobs, int threads, std::vector<Tally>& tallies) {
+  for (Tally& tally : tallies) {
+    tally.scores.players.push_back({.name = "pitch", .baseline = true});
+    tally.scores.players.push_back({.name = "constant", .baseline = true});
   }
-  scores.players.insert(scores.players.end(), {pitch, constant});
-  return scores;
+  const auto work = [&](size_t job, int /*worker*/) {
+    const midi::Piece piece = midi::read_piece(jobs[job].path);
+    const model::Baselines& baselines = tallies[jobs[job].set].baselines;
+    return std::pair(model::score(piece, baselines.by_pitch(piece)),
+                     model::score(piece, baselines.constant(piece)));
+  };
+  side_by_side(jobs.size(), workers_for(jobs.size(), threads), work, [&](size_t job, auto& result) {
+    const auto [pitch, constant] = result.get();
+    std::vector<PlayerScores>& players = tallies[jobs[job].set].scores.players;
+    players[players.size() - 2].pieces.push_back(pitch);
+    players.back().pieces.push_back(constant);
+  });
 }
 
 }  // namespace
 
 std::vector<SetScores> score_model(const EvalOptions& options, model::ModelFile& file,
                                    kernels::Device& device, std::vector<std::string>& errors) {
-  const std::vector<std::string>& styles = file.architecture().styles;
-  model::Performers performers(device, file, styles);
+  std::vector<Job> jobs;
+  std::vector<Tally> tallies;
+  for (const PieceSet& set : find_sets(options, errors)) {
+    for (const fs::path& path : set.files) jobs.push_back({tallies.size(), path});
+    SetScores& scores = tallies.emplace_back(Tally{{set.name}}).scores;
+    for (const std::string& style : file.architecture().styles) scores.players.push_back({style});
+  }
+  const Crew crew(device, jobs.size(), options.threads);
+  score_baselines(score_styles(jobs, crew, file, tallies, errors), options.threads, tallies);
 
   std::vector<SetScores> results;
-  for (const PieceSet& set : find_sets(options, errors)) {
-    const size_t earlier_errors = errors.size();
-    SetScores scores = score_set(set, styles, performers, errors);
-    if (!scores.pieces.empty()) {
-      results.push_back(std::move(scores));
-    } else if (errors.size() == earlier_errors) {
-      errors.push_back(set.name + ": nothing to score; give MIDI files that a pianist has played");
+  for (Tally& tally : tallies) {
+    if (!tally.scores.pieces.empty()) {
+      results.push_back(std::move(tally.scores));
+    } else if (!tally.has_errors) {
+      errors.push_back(tally.scores.name +
+                       ": nothing to score; give MIDI files that a pianist has played");
     }
   }
   return results;

@@ -50,7 +50,8 @@ int listen_build(const ListenBuildOptions& options) {
   create_folder(options.site);
   engine::replace_file(key_file, key_as_json(key));
   try {
-    write_site(options.site, key, options.credit, *device, model, synthesizer, out);
+    write_site(options.site, key, options.credit, *device, model, synthesizer, options.threads,
+               out);
   } catch (const std::exception&) {
     fs::remove_all(fs::path(options.site) / "audio");
     fs::remove(key_file);

@@ -72,6 +72,8 @@ const CLI::App* add_perform(CLI::App& app, PerformOptions& options) {
   command->add_flag("--wav", options.wav, "Write a WAV beside each output, too");
   add_soundfont(*command, options.soundfont);
   add_model_options(*command, options);
+  command->add_flag("--overwrite", options.overwrite,
+                    "Replace files in the way that are not earlier outputs");
   command->add_flag("--overwrite-input", options.overwrite_input,
                     "Let an output replace its input");
   command->footer(
@@ -135,9 +137,8 @@ const CLI::App* add_report(CLI::App& app, ReportOptions& options) {
       ->add_option("IN", options.inputs, "Runs' folders, and MIDI files for their models to play")
       ->type_name("PATH")
       ->required();
-  command->add_option("-o,--output", options.output, "The page to write")
-      ->type_name("FILE")
-      ->capture_default_str();
+  command->add_option("-o,--output", options.output, "The page to write (default: report.html)")
+      ->type_name("FILE");
   command
       ->add_option("--score", options.score,
                    "Score the models on a split's validation pieces, or a folder")

@@ -3,12 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 #include <iostream>
-#include <set>
 #include <stdexcept>
 
 #include "engine/file.h"
 #include "model/steering.h"
+#include "tools/parallel/crew.h"
+#include "tools/parallel/side_by_side.h"
+#include "tools/stylenet/overwriting.h"
 #include "tools/stylenet/targets.h"
 
 namespace stylenet::tools {
@@ -21,6 +24,7 @@ struct Performance {
   std::vector<midi::Part> parts;
   std::vector<uint8_t> velocities;
   std::vector<uint8_t> bytes;
+  Recording recording;  // if sound was asked for
 };
 
 // The model always hears the whole piano, so that one hand alone is played as it would be with the
@@ -58,68 +62,14 @@ Performance perform_piece(const fs::path& path, model::StyleMix& styles, const P
   return done;
 }
 
-// Whether the file differs from the piece in its pitched notes' velocities and nothing else.
-bool is_performance_of(const midi::Piece& piece, const fs::path& path) {
-  std::vector<uint8_t> bytes = midi::read_file(path).bytes;
-  if (bytes.size() != piece.file.bytes.size()) return false;
-  for (const midi::Note& note : midi::find_notes(piece.file)) {
-    if (note.instrument == midi::Instrument::kDrums) continue;
-    bytes[note.velocity_offset] = piece.file.bytes[note.velocity_offset];
-  }
-  return bytes == piece.file.bytes;
-}
-
-bool is_wav(const fs::path& path) { return has_extension(path, {".wav"}); }
-
-fs::path wav_path(fs::path output) {
-  return is_wav(output) ? output : output.replace_extension(".wav");
-}
-
-// Before anything is written, so that a mistaken command leaves no half-done job.
-void refuse_overwriting(const Targets& targets, const PerformOptions& options) {
-  const std::optional<FileIdentity> model = identity(model_path(options));
-  std::set<fs::path> sounds;
-  for (const Target& target : targets.files) {
-    const auto refuse = [&](std::string_view cause) {
-      throw std::runtime_error(fmt::format("{}: {}", target.output.string(), cause));
-    };
-    if (identity(target.output) == model) refuse("this is the model; choose another output");
-    if (target.replaces == Target::Replaces::kAnotherInput) {
-      refuse("this output would replace another input; choose another output folder");
-    }
-    if (target.replaces == Target::Replaces::kItsInput && !options.overwrite_input) {
-      refuse("this is the input itself; choose another output, or pass --overwrite-input");
-    }
-    if (has_extension(target.output, {".mp3", ".flac", ".ogg", ".m4a", ".aif", ".aiff"})) {
-      refuse("the output is MIDI or WAV; end its name with .mid or .wav");
-    }
-    if (options.wav && !sounds.insert(wav_path(target.output)).second) {
-      refuse("its WAV would have the name of another's; rename one of the inputs");
-    }
-    if (options.wav && identity(wav_path(target.output)) == identity(target.input)) {
-      refuse("its WAV would replace the input; choose another output");
-    }
-    if (options.wav && is_standard_output(target.output)) refuse("--wav needs a named output");
-  }
-}
-
 // The gain is fixed, so that a soft performance sounds soft, unless the sound would clip.
-void write_sound(const Synthesizer& synthesizer, const Performance& done, const fs::path& path) {
-  Sound sound = synthesizer.play(midi::parse_file(done.bytes, done.piece.file.name));
+void write_sound(Sound sound, const fs::path& path) {
   amplify(sound, kHighestPeak / std::max(peak(sound), kHighestPeak));
   write_wav(path, sound);
 }
 
-void write(const Performance& done, const Target& target, const PerformOptions& options,
-           const std::optional<Synthesizer>& synthesizer) {
-  if (target.replaces == Target::Replaces::kSkippedInput && !options.overwrite_input &&
-      !is_performance_of(done.piece, target.output)) {
-    throw std::runtime_error(fmt::format(
-        "{}: this is in the input folder, and is not an earlier performance of {}; choose another "
-        "output folder, or pass --overwrite-input",
-        target.output.string(), done.piece.file.name));
-  }
-  if (synthesizer) write_sound(*synthesizer, done, wav_path(target.output));
+void write(const Performance& done, const Target& target) {
+  if (done.recording) write_sound(done.recording(), wav_path(target.output));
   if (is_wav(target.output)) return;
   // An output can be made again after a power cut, unless it has taken the place of its input.
   const bool only_copy = target.replaces == Target::Replaces::kItsInput;
@@ -162,33 +112,48 @@ int perform(const PerformOptions& options) {
   model::ModelFile file = open_model(model_path(options), err);
   const std::vector<model::StyleShare> mix = parse_style_mix(options.style, file.architecture());
   const std::unique_ptr<kernels::Device> device = open_device(options, err);
-  model::StyleMix styles(*device, file, mix);
   std::optional<Synthesizer> synthesizer;
   if (options.wav || is_wav(options.output)) synthesizer.emplace(options.soundfont);
   const Targets targets = find_targets(options.input, options.output);
   refuse_overwriting(targets, options);
 
+  const Crew crew(*device, targets.files.size(), options.threads);
+  std::deque<model::StyleMix> styles;
+  for (kernels::Device* share : crew.devices()) styles.emplace_back(*share, file, mix);
+  const auto work = [&](size_t job, int worker) {
+    Performance done =
+        perform_piece(targets.files[job].input, styles[worker], options.parts, steering);
+    if (synthesizer) {
+      done.recording = synthesizer->record(midi::parse_file(done.bytes, done.piece.file.name));
+    }
+    return done;
+  };
+
   int64_t written = 0;
   std::vector<std::string> errors = targets.errors;
-  for (const Target& target : targets.files) {
+  const auto conclude = [&](size_t job, std::future<Performance>& result) {
+    const Target& target = targets.files[job];
     try {
-      const Performance done = perform_piece(target.input, styles, options.parts, steering);
+      const Performance done = result.get();
+      refuse_replacing_users_files(target, done.piece.file, options);
       if (targets.from_folder) create_folder(target.output.parent_path());
-      write(done, target, options, synthesizer);
+      write(done, target);
       warn_about(done, options.parts, err);
-      if (written++ == 0) out.say(describe(mix) + ", on " + device->description());
+      if (written++ == 0) out.say(describe(mix) + ", on " + crew.description());
       const bool both = synthesizer && !is_wav(target.output);
       out.say(fmt::format("{} -> {}{}: {}", target.input.string(), target.output.string(),
                           both ? " and " + wav_path(target.output).filename().string() : "",
                           summarise_changes(options.parts, done.parts, done.velocities)));
-      if (targets.from_folder || (done.parts.size() == 1 && !done.velocities.empty())) continue;
+      if (targets.from_folder || (done.parts.size() == 1 && !done.velocities.empty())) return;
       for (const midi::Part& part : done.parts) {
         out.say("  " + describe_part(part, steering.strength > 0 && options.parts.includes(part)));
       }
     } catch (const std::runtime_error& error) {
       errors.emplace_back(error.what());
     }
-  }
+  };
+  side_by_side(targets.files.size(), crew.size(), work, conclude);
+
   // Last, so that they do not scroll away.
   for (const std::string& error : errors) err.say("error: " + error);
   if (targets.skipped > 0) {

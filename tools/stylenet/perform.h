@@ -20,6 +20,7 @@ struct PerformOptions : ModelOptions {
   std::optional<std::string> range;
   bool wav = false;
   std::string soundfont = kDefaultSoundFont;
+  bool overwrite = false;
   bool overwrite_input = false;
 };
 

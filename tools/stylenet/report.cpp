@@ -16,7 +16,14 @@ namespace fs = std::filesystem;
 
 // Which also keeps the page from replacing a piece, a model or a run's metrics.
 fs::path page_path(const fs::path& output) {
-  if (fs::is_directory(output)) return output / kReportName;
+  if (output.empty() || fs::is_directory(output)) {
+    fs::path page = output / kReportName;
+    if (fs::is_regular_file(page) && !is_report(page)) {
+      throw std::runtime_error(
+          page.string() + ": this exists, and is not an earlier report; name the page with -o");
+    }
+    return page;
+  }
   if (has_extension(output, {".html", ".htm"}) || output.parent_path() == "/dev") return output;
   throw std::runtime_error(output.string() + ": a report is a web page; end its name with .html");
 }
@@ -89,7 +96,7 @@ int report(const ReportOptions& options) {
       if (options.score.empty()) continue;
       err.say("scoring " + named.path.string());
       std::vector<std::string> errors;
-      const EvalOptions scoring{{}, options.score, "validation"};
+      const EvalOptions scoring{ModelOptions(options), options.score, "validation"};
       add_scores(scores, score_model(scoring, file, *device, errors), named.prefix,
                  &named == &models.back());
       if (!errors.empty()) throw std::runtime_error(errors.front());

@@ -12,7 +12,7 @@ namespace stylenet::tools {
 struct ReportOptions : ModelOptions {
   std::vector<std::string> inputs;  // run folders and MIDI files
   std::vector<std::string> score;   // split files and folders, as for `stylenet eval`
-  std::string output = kReportName;
+  std::string output;               // empty for the working folder
 };
 
 // Returns the exit status.

@@ -34,10 +34,8 @@ Targets folder_targets(const fs::path& input, const fs::path& output) {
   Targets targets{.from_folder = true, .errors = std::move(listing.errors)};
   const bool output_holds_input = is_within(input, output);
   std::set<std::optional<FileIdentity>> inputs;
-  std::set<std::optional<FileIdentity>> skipped;
   for (const fs::path& file : listing.files) {
     if (!output_holds_input && is_within(file.parent_path(), output)) {
-      skipped.insert(identity(file));
       ++targets.skipped;
     } else {
       inputs.insert(identity(file));
@@ -54,8 +52,6 @@ Targets folder_targets(const fs::path& input, const fs::path& output) {
       target.replaces = Target::Replaces::kItsInput;
     } else if (inputs.contains(existing)) {
       target.replaces = Target::Replaces::kAnotherInput;
-    } else if (skipped.contains(existing)) {
-      target.replaces = Target::Replaces::kSkippedInput;
     }
   }
   return targets;

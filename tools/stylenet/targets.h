@@ -32,13 +32,7 @@ bool has_extension(const std::filesystem::path& path,
 void require_empty(const std::filesystem::path& folder);
 
 struct Target {
-  enum class Replaces {
-    kNoInput,
-    kItsInput,
-    kAnotherInput,
-    // A file in an output folder inside the input folder: an earlier output, or the user's own.
-    kSkippedInput,
-  };
+  enum class Replaces { kNoInput, kItsInput, kAnotherInput };
 
   std::filesystem::path input;
   std::filesystem::path output;
