@@ -4,11 +4,12 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <stdexcept>
 
 #include "midi/folder.h"
 #include "midi/tempo_map.h"
+#include "tools/parallel/crew.h"
+#include "tools/parallel/side_by_side.h"
 #include "train/works.h"
 
 namespace stylenet::tools {
@@ -30,30 +31,30 @@ std::string facts(const midi::Piece& piece) {
   return text + fmt::format("{} {}", velocities, velocities == 1 ? "velocity" : "velocities");
 }
 
-// Returns the piece if it passes, once `kept` has taken it.
-std::optional<midi::Piece> examine(const fs::path& path, const midi::Encoding& encoding,
-                                   const KeptPiece& kept, SurveyedFile& file) {
-  try {
-    midi::Piece piece = midi::read_piece(path);
-    file.notes = piece.notes.size();
-    file.distinct_velocities = midi::distinct_velocities(piece);
-    if (!piece.notes.empty()) {
-      const midi::TempoMap tempo(piece.file, piece.notes);
-      file.seconds = tempo.seconds(std::ranges::max(piece.notes, {}, &midi::Note::end).end) -
-                     tempo.seconds(piece.notes.front().start);
-    }
-    file.dropped = train::reason_to_drop(piece, encoding);
-    if (file.dropped.empty()) {
-      encoding.encode(piece);  // for its limits
-      kept(file.name, piece);
-      return piece;
-    }
-    file.detail = facts(piece);
-  } catch (const midi::Error& error) {
-    file.dropped = kReading.drops;
-    file.detail = error.cause();
+struct Examined {
+  SurveyedFile file;
+  midi::Piece piece;
+  train::Patterns patterns;  // if it passes
+};
+
+Examined examine(const fs::path& path, const midi::Encoding& encoding) {
+  Examined examined{.piece = midi::read_piece(path)};
+  auto& [file, piece, patterns] = examined;
+  file.notes = piece.notes.size();
+  file.distinct_velocities = midi::distinct_velocities(piece);
+  if (!piece.notes.empty()) {
+    const midi::TempoMap tempo(piece.file, piece.notes);
+    file.seconds = tempo.seconds(std::ranges::max(piece.notes, {}, &midi::Note::end).end) -
+                   tempo.seconds(piece.notes.front().start);
   }
-  return std::nullopt;
+  file.dropped = train::reason_to_drop(piece, encoding);
+  if (file.dropped.empty()) {
+    encoding.encode(piece);  // for its limits
+    patterns = train::interval_patterns(piece);
+  } else {
+    file.detail = facts(piece);
+  }
+  return examined;
 }
 
 }  // namespace
@@ -69,14 +70,27 @@ Survey survey_folder(const fs::path& folder, const midi::Encoding& encoding,
 
   std::vector<size_t> places;
   std::vector<train::Patterns> patterns;
-  for (const fs::path& path : listing.files) {
-    SurveyedFile file{path.lexically_relative(folder)};
-    if (const std::optional<midi::Piece> piece = examine(path, encoding, kept, file)) {
-      places.push_back(survey.files.size());
-      patterns.push_back(train::interval_patterns(*piece));
+  const auto work = [&](size_t job, int /*worker*/) {
+    return examine(listing.files[job], encoding);
+  };
+  const auto conclude = [&](size_t job, std::future<Examined>& result) {
+    const fs::path name = listing.files[job].lexically_relative(folder);
+    SurveyedFile& file = survey.files.emplace_back();
+    try {
+      Examined examined = result.get();
+      file = std::move(examined.file);
+      if (file.dropped.empty()) {
+        kept(name, examined.piece);
+        places.push_back(job);
+        patterns.push_back(std::move(examined.patterns));
+      }
+    } catch (const midi::Error& error) {
+      file.dropped = kReading.drops;
+      file.detail = error.cause();
     }
-    survey.files.push_back(std::move(file));
-  }
+    file.name = name;
+  };
+  side_by_side(listing.files.size(), workers_for(listing.files.size(), 0), work, conclude);
 
   std::map<int, std::vector<size_t>> works;
   auto place = places.begin();
