@@ -46,11 +46,16 @@ Memory allocate_host(size_t bytes) {
   return {static_cast<std::byte*>(memory), [](std::byte* block) { std::free(block); }};
 }
 
-// Threads beyond the cores could only take turns, on smaller and less efficient shares.
+// Threads beyond the cores could only take turns, on smaller and less efficient shares. But only a
+// lender knows the cores of its threads: OpenMP may have bound this one to a single core.
+int threads_to_use(const DeviceOptions& options) {
+  if (options.threads <= 0) return available_cores();
+  if (options.borrowed_threads != nullptr) return options.threads;
+  return std::min(options.threads, available_cores());
+}
+
 std::unique_ptr<Device> open_cpu(int /*index*/, const DeviceOptions& options) {
-  const int cores = available_cores();
-  return std::make_unique<CpuDevice>(choose_simd(options.precision),
-                                     options.threads > 0 ? std::min(options.threads, cores) : cores,
+  return std::make_unique<CpuDevice>(choose_simd(options.precision), threads_to_use(options),
                                      options.borrowed_threads);
 }
 

@@ -48,6 +48,14 @@ TEST_CASE("a pool works on borrowed threads, however many the lender has") {
   for (const int thread : ran_on) CHECK((0 <= thread && thread < std::min(lent, pool.threads())));
 }
 
+TEST_CASE("borrowed threads are not held to the caller's cores") {
+  const int threads = available_cores() + 1;
+  const auto alone = [](void (*work)(void*), void* data, unsigned, unsigned) { work(data); };
+  const auto opened =
+      stylenet::kernels::open_device("cpu", {.threads = threads, .borrowed_threads = alone});
+  CHECK_THAT(opened.device->description(), mentions(std::to_string(threads) + " threads"));
+}
+
 TEST_CASE("a round starts only after the one before, however many threads turn up") {
   constexpr int kSlices = 4;
   constexpr int kRounds = 300;

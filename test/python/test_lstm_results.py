@@ -122,9 +122,9 @@ def steps_with(value, hidden):
 
 
 @pytest.mark.parametrize("hidden", [5, 16])
-def test_a_nan_spreads_as_in_pytorch(hidden):
-    with torch.backends.mkldnn.flags(enabled=False, allow_tf32=None):  # for the plain formulas
-        assert_close(*steps_with(float("nan"), hidden), equal_nan=True)
+def test_a_nan_spreads_as_in_pytorch(hidden, monkeypatch):
+    monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)  # for the plain formulas
+    assert_close(*steps_with(float("nan"), hidden), equal_nan=True)
 
 
 @pytest.mark.parametrize("hidden", [5, 16])
