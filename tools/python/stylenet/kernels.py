@@ -9,12 +9,12 @@ import threading
 import weakref
 from collections.abc import Callable, Sequence
 from ctypes import POINTER, c_bool, c_char_p, c_int, c_int64, c_size_t, c_void_p
-from pathlib import Path
 
 import torch
 from torch import Tensor
 
 from .memory import reusable
+from .prefix import PREFIX
 
 Tensors = Sequence[Tensor | None]
 
@@ -47,7 +47,7 @@ class Gradients(ctypes.Structure):
     )
 
 
-LIBRARY = ctypes.CDLL(str(Path(__file__).parent / "lib/libstylenet_binding.so"))
+LIBRARY = ctypes.CDLL(str(PREFIX / "lib/libstylenet_binding.so"))
 LIBRARY.stylenet_plan.argtypes = (POINTER(Request), POINTER(c_void_p), *[POINTER(c_size_t)] * 2)
 LIBRARY.stylenet_forward.argtypes = (c_void_p, POINTER(Pass))
 LIBRARY.stylenet_backward.argtypes = (c_void_p, POINTER(Pass), POINTER(Gradients))
@@ -115,8 +115,9 @@ class Plan:
 
     def can_resume(self, saved: Tensor) -> bool:
         """Whether `saved`, which a hook or a checkpoint may have replaced, suits this plan."""
-        same_threads = self._on_gpu or self._threads == torch.get_num_threads()
-        return same_threads and saved.device == self._device and saved.data_ptr() % 64 == 0
+        if saved.device != self._device or saved.data_ptr() % (256 if self._on_gpu else 64) != 0:
+            return False
+        return self._on_gpu or self._threads == torch.get_num_threads()
 
     def backward(
         self,

@@ -15,6 +15,11 @@ from .padding import Padding
 
 State = tuple[Tensor, Tensor]
 
+NO_EXPORT = (
+    "stylenet.LSTM does not support TorchScript, tracing or export: "
+    "load its state_dict into a torch.nn.LSTM"
+)
+
 
 class LSTM(nn.LSTM):
     """A drop-in for `torch.nn.LSTM` in float32, on the CPU or CUDA, without `proj_size`."""
@@ -43,12 +48,13 @@ class LSTM(nn.LSTM):
         """Does nothing: the kernels read each weight where it lies."""
 
     def __prepare_scriptable__(self) -> NoReturn:
-        raise NotImplementedError(
-            "stylenet.LSTM does not support TorchScript: load its state_dict into a torch.nn.LSTM"
-        )
+        raise NotImplementedError(NO_EXPORT)
 
     @torch.compiler.disable  # type: ignore[untyped-decorator]
     def forward(self, input: Tensor | PackedSequence, hx: State | None = None) -> Any:
+        # torch.compile leaves this method out, so only torch.export is compiling here.
+        if torch.jit.is_tracing() or torch.compiler.is_compiling():  # type: ignore[attr-defined, no-untyped-call]
+            raise NotImplementedError(NO_EXPORT)
         if isinstance(input, PackedSequence):
             return self._run_packed(input, hx)
         if input.dim() == 2:

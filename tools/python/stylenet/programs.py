@@ -6,10 +6,11 @@ import subprocess
 import sys
 import warnings
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import NoReturn
 
-PROGRAMS = Path(__file__).parent / "bin"
+from .prefix import PREFIX
+
+PROGRAMS = PREFIX / "bin"
 
 AnyPath = str | os.PathLike[str]
 
