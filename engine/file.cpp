@@ -15,6 +15,8 @@
 #include <tuple>
 #include <utility>
 
+#include "engine/descriptor.h"
+
 namespace stylenet::engine {
 namespace {
 
@@ -47,20 +49,6 @@ std::string explain(const std::error_code& error) {
       return error.message();
   }
 }
-
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(checked(number)) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  ~Descriptor() {
-    if (number_ >= 0) close(number_);
-  }
-
-  int get() const { return number_; }
-
- private:
-  int number_;
-};
 
 void write_all(int file, Pieces pieces) {
   for (std::span<const std::byte> rest : pieces) {

@@ -1,4 +1,4 @@
-add_library(stylenet_kernels device.cpp scan_registry.cpp)
+add_library(stylenet_kernels cpu/cores.cpp device.cpp scan_registry.cpp)
 target_link_libraries(stylenet_kernels PUBLIC fmt::fmt)
 stylenet_make_shareable(stylenet_kernels)
 

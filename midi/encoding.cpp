@@ -1,6 +1,7 @@
 #include "midi/encoding.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <stdexcept>
 
@@ -8,6 +9,23 @@
 #include "midi/roll_encoding.h"
 
 namespace stylenet::midi {
+namespace {
+
+using Made = std::unique_ptr<const Encoding>;
+
+struct NamedEncoding {
+  std::string_view name;
+  Made (*make)(Grid);
+};
+
+constexpr std::array<NamedEncoding, 3> kEncodings = {{
+    {"roll", [](Grid grid) -> Made { return std::make_unique<RollEncoding>(grid); }},
+    {"roll-states",
+     [](Grid grid) -> Made { return std::make_unique<RollEncoding>(grid, KeyState::kOneValue); }},
+    {"notes", [](Grid) -> Made { return std::make_unique<NoteEncoding>(); }},
+}};
+
+}  // namespace
 
 Dynamics dynamics_of(std::span<const float> velocities) {
   const double count = std::max(1.0, static_cast<double>(velocities.size()));
@@ -25,11 +43,19 @@ Dynamics dynamics_of(const Piece& piece) {
   return dynamics_of(velocities);
 }
 
+std::vector<std::string> encoding_names() {
+  std::vector<std::string> names(kEncodings.size());
+  std::ranges::transform(kEncodings, names.begin(), &NamedEncoding::name);
+  return names;
+}
+
 std::unique_ptr<const Encoding> make_encoding(std::string_view name, Grid grid) {
-  if (name == "roll") return std::make_unique<RollEncoding>(grid);
-  if (name == "roll-states") return std::make_unique<RollEncoding>(grid, KeyState::kOneValue);
-  if (name == "notes") return std::make_unique<NoteEncoding>();
-  throw std::invalid_argument("this version knows the encodings 'roll', 'roll-states' and 'notes'");
+  std::string known;
+  for (const NamedEncoding& encoding : kEncodings) {
+    if (encoding.name == name) return encoding.make(grid);
+    known += (known.empty() ? "" : ", ") + std::string(encoding.name);
+  }
+  throw std::invalid_argument("this version knows the encodings " + known);
 }
 
 }  // namespace stylenet::midi

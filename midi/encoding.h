@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -77,8 +78,9 @@ class Encoding {
   virtual void decode(std::span<float> predictions, const Dynamics& style) const = 0;
 };
 
-// "roll", "roll-states" or "notes", which has no use for the grid. Throws std::invalid_argument
-// otherwise.
+std::vector<std::string> encoding_names();
+
+// Throws std::invalid_argument for an unknown name. An encoding without a grid ignores `grid`.
 std::unique_ptr<const Encoding> make_encoding(std::string_view name, Grid grid);
 
 }  // namespace stylenet::midi

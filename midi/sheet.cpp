@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "midi/median.h"
+
 namespace stylenet::midi {
 namespace {
 
@@ -28,13 +30,6 @@ std::vector<float> evened(const std::vector<float>& gaps) {
     even[i] = sum / count;
   }
   return even;
-}
-
-template <class Number>
-Number median(std::vector<Number> values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
 }
 
 // To a third of an octave. Written ratios lie well inside these steps (5:4 at 0.32, 4:3 at 0.42,

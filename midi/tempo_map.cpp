@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "midi/median.h"
 #include "midi/timeline.h"
 
 namespace stylenet::midi {
@@ -34,13 +35,12 @@ std::optional<double> strict_pulse(std::span<const Note> notes) {
     if (wait > 0) waits.push_back(static_cast<double>(wait));
   }
   if (waits.empty()) return std::nullopt;
-  std::ranges::sort(waits);
   // Each wait was rounded to a tick, so the mean of those around the median is more exact.
-  const double median = waits[waits.size() / 2];
+  const double typical = median(waits);
   double sum = 0;
   double count = 0;
   for (const double wait : waits) {
-    if (std::abs(wait - median) > 1) continue;
+    if (std::abs(wait - typical) > 1) continue;
     sum += wait;
     ++count;
   }

@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <stdexcept>
 #include <utility>
+
+#include "model/parse_number.h"
 
 namespace stylenet::model {
 namespace {
@@ -15,15 +16,6 @@ std::string_view without_spaces(std::string_view text) {
   while (text.starts_with(' ')) text.remove_prefix(1);
   while (text.ends_with(' ')) text.remove_suffix(1);
   return text;
-}
-
-template <typename Number>
-std::optional<Number> parse_number(std::string_view text) {
-  text = without_spaces(text);
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-  return number;
 }
 
 // The `x` from `low` to `high` at which the mean of `change(value, x)`, which rises with `x`, is
@@ -78,7 +70,8 @@ std::vector<StyleShare> parse_style_mix(std::string_view text, const Architectur
     if (weighted != (text.find('=') != std::string_view::npos)) {
       refuse("needs a weight for each style, with a decimal point");
     }
-    const double weight = weighted ? parse_number<double>(item.substr(equals + 1)).value_or(-1) : 1;
+    const double weight =
+        weighted ? parse_number<double>(without_spaces(item.substr(equals + 1))).value_or(-1) : 1;
     total += weight;
     if (weight < 0 || !std::isfinite(total)) refuse("has a weight that is not a number from 0 up");
     const std::string& style =
@@ -106,8 +99,8 @@ std::vector<double> StyleMix::velocities(const midi::Piece& piece) {
 
 VelocityRange parse_velocity_range(std::string_view text) {
   const size_t dash = text.find('-');
-  const std::optional<int> softest = parse_number<int>(text.substr(0, dash));
-  const std::optional<int> loudest = parse_number<int>(text.substr(dash + 1));
+  const std::optional<int> softest = parse_number<int>(without_spaces(text.substr(0, dash)));
+  const std::optional<int> loudest = parse_number<int>(without_spaces(text.substr(dash + 1)));
   if (dash == std::string_view::npos || !softest || !loudest) {
     throw std::invalid_argument(
         fmt::format("the range '{}' is not two velocities, such as 30-100", text));

@@ -19,7 +19,7 @@ std::vector<Window> cut_into_windows(std::span<const CorpusPiece> pieces, int wi
 }
 
 Schedule::Schedule(const Corpus& corpus, const Config& config)
-    : config_(config), batch_(config.batch) {
+    : config_(config), varies_(!encoding(config)->has_grid()), batch_(config.batch) {
   size_t batches = 0;
   for (const StyleCorpus& style : corpus) {
     streams_.push_back({cut_into_windows(style.train, config.window)});
@@ -43,7 +43,7 @@ std::span<const Window> Schedule::windows(int64_t step) {
           Random{seed, style(step), static_cast<uint64_t>(stream.pass)}.permutation(size);
     }
     window = stream.windows[stream.order[position++ % size]];
-    if (config_.encoding == Encoding::kNotes) vary(window, variations);
+    if (varies_) vary(window, variations);
   }
   return batch_;
 }

@@ -49,6 +49,7 @@ class Schedule {
   void vary(Window& window, Random& random) const;
 
   Config config_;
+  bool varies_;
   std::vector<Stream> streams_;
   std::vector<Window> batch_;
   int64_t steps_per_epoch_ = 0;

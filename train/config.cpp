@@ -92,14 +92,15 @@ struct Text {
   static std::string read(const Setting& setting) { return setting.text; }
 };
 
-const Choice<Encoding>& encodings() {
-  static const Choice<Encoding> choice{{{"roll", Encoding::kRoll},
-                                        {"roll-states", Encoding::kRollStates},
-                                        {"notes", Encoding::kNotes}}};
-  return choice;
-}
+struct EncodingName {
+  static std::string read(const Setting& setting) {
+    const std::vector<std::string> names = midi::encoding_names();
+    return names[find_choice(setting, names)];
+  }
+  static std::string show(const std::string& name) { return name; }
+};
 
-bool reads_notes(const Config& config) { return config.encoding == Encoding::kNotes; }
+bool reads_notes(const Config& config) { return !encoding(config)->has_grid(); }
 bool takes_long_turns(const Config& config) { return config.turn != 1; }
 bool decays(const Config& config) { return config.schedule != RateSchedule::kConstant; }
 
@@ -111,7 +112,7 @@ const std::vector<Key>& keys() {
   // Folders and the split file may move: a run that resumes compares the pieces themselves.
   static const std::vector<Key> table = {
       changeable("data.split", &Config::split, Path{}),
-      fixed("data.encoding", &Config::encoding, encodings()),
+      fixed("data.encoding", &Config::encoding, EncodingName{}),
       fixed("data.grid", &Config::grid, GridName{}),
       changeable("model.base", &Config::base, BaseModel{}),
       changeable("model.base_style", &Config::base_style, Text{}),
@@ -210,7 +211,7 @@ void adopt_base(Config& config, const std::filesystem::path& path,
   model::ModelFile base(path);
   base.encoding();  // refuses one that is unknown
   const auto typed = fixed_settings(config);
-  config.encoding = encodings().read({.text = base.notes().encoding});
+  config.encoding = base.notes().encoding;
   config.grid = static_cast<midi::Grid>(base.notes().grid);
   config.hidden = base.architecture().hidden;
   config.layers = base.architecture().layers;
@@ -271,7 +272,7 @@ Config load_config(const std::filesystem::path& file, std::span<const std::strin
 }
 
 std::unique_ptr<const midi::Encoding> encoding(const Config& config) {
-  return midi::make_encoding(encodings().show(config.encoding), config.grid);
+  return midi::make_encoding(config.encoding, config.grid);
 }
 
 model::Architecture architecture(const Config& config) {

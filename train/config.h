@@ -18,14 +18,13 @@ namespace stylenet::train {
 // The limit on train.batch x train.window.
 inline constexpr int kMaxBatchSteps = 1 << 18;
 
-enum class Encoding { kRoll, kRollStates, kNotes };
 enum class RateSchedule { kConstant, kLinear };
 
 struct Config {
   // data
   std::map<std::string, std::filesystem::path> styles;
   std::optional<std::filesystem::path> split;
-  Encoding encoding = Encoding::kRoll;
+  std::string encoding = "roll";
   midi::Grid grid = midi::Grid::kSixteenth;
 
   // model

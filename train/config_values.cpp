@@ -3,26 +3,22 @@
 #include <pwd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <optional>
 
+#include "model/parse_number.h"
 #include "train/text_file.h"
 
 namespace stylenet::train {
 namespace {
 
 template <class Number>
-std::optional<Number> parse_number(std::string text) {
+std::optional<Number> yaml_number(std::string text) {
   std::erase(text, '_');
   text = lower_case(text.starts_with('+') ? text.substr(1) : text);
   if (text == ".inf") text = "inf";  // YAML's spelling
-  Number number{};
-  const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, number);
-  if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
-  return number;
+  return model::parse_number<Number>(text);
 }
 
 // "1,000" is one in some countries and a thousand in others.
@@ -96,8 +92,8 @@ std::string nearest_name(std::string_view typed, const std::vector<std::string>&
 }
 
 int64_t Whole::read(const Setting& setting) const {
-  std::optional<int64_t> value = parse_number<int64_t>(setting.text);
-  const std::optional<double> real = parse_number<double>(setting.text);
+  std::optional<int64_t> value = yaml_number<int64_t>(setting.text);
+  const std::optional<double> real = yaml_number<double>(setting.text);
   if (!value && real && std::trunc(*real) == *real && std::abs(*real) <= 0x1p53) {
     value = static_cast<int64_t>(*real);
   }
@@ -109,7 +105,7 @@ int64_t Whole::read(const Setting& setting) const {
 }
 
 float Real::read(const Setting& setting) const {
-  const std::optional<float> value = parse_number<float>(setting.text);
+  const std::optional<float> value = yaml_number<float>(setting.text);
   if (!value || !contains(*value)) {
     refuse(setting, fmt::format("a number {}{}", range, comma_advice(setting)));
   }

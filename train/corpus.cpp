@@ -7,9 +7,9 @@
 #include <future>
 #include <map>
 #include <stdexcept>
-#include <thread>
 #include <utility>
 
+#include "kernels/cpu/cores.h"
 #include "midi/folder.h"
 #include "midi/piece.h"
 #include "train/filters.h"
@@ -99,7 +99,7 @@ void examine_in_parallel(std::vector<Candidate>& candidates, const Config& confi
                          const std::atomic<bool>& stop) {
   // Each thread holds one whole file, and more than this would only wait for the disk.
   constexpr int kMaxThreads = 16;
-  const int cores = static_cast<int>(std::thread::hardware_concurrency());
+  const int cores = kernels::cpu::available_cores();
   const std::unique_ptr<const midi::Encoding> rows = encoding(config);
   std::vector<std::future<void>> workers;
   std::atomic<size_t> next = 0;

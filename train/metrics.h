@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "train/descriptor.h"
+#include "train/open_file.h"
 
 namespace stylenet::train {
 
@@ -55,7 +55,7 @@ class MetricsLog {
   void flush();
 
  private:
-  Descriptor file_;
+  OpenFile file_;
   int64_t lines_ = 0;
   int64_t bytes_ = 0;
 };

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "train/descriptor.h"
+#include "train/open_file.h"
 
 namespace stylenet::train {
 
@@ -23,7 +23,7 @@ class RunFolder {
 
  private:
   std::filesystem::path path_;
-  Descriptor lock_;
+  OpenFile lock_;
 };
 
 }  // namespace stylenet::train

@@ -99,14 +99,6 @@ Table find_table(std::string_view text, const std::filesystem::path& file) {
       file.string()));
 }
 
-std::optional<Side> parse_side(std::string_view text) {
-  const std::string name = lower_case(text);
-  if (name == "train" || name == "training") return Side::kTrain;
-  if (name == "validation" || name == "valid" || name == "val") return Side::kValidation;
-  if (name == "test") return Side::kTest;
-  return std::nullopt;
-}
-
 // Refuses a name that is given on two sides.
 class OneSide {
  public:
@@ -129,6 +121,14 @@ class OneSide {
 };
 
 }  // namespace
+
+std::optional<Side> parse_side(std::string_view text) {
+  const std::string name = lower_case(text);
+  if (name == "train" || name == "training") return Side::kTrain;
+  if (name == "validation" || name == "valid" || name == "val") return Side::kValidation;
+  if (name == "test") return Side::kTest;
+  return std::nullopt;
+}
 
 std::vector<SplitRow> read_split_file(const std::filesystem::path& file) {
   const std::string text = read_text(file, kMaxSplitBytes);

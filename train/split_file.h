@@ -4,7 +4,9 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace stylenet::train {
@@ -12,6 +14,9 @@ namespace stylenet::train {
 inline constexpr size_t kMaxSplitBytes = 8 << 20;
 
 enum class Side { kTrain, kValidation, kTest };
+
+// "train", "validation" or "test", in either case, or another usual spelling of one.
+std::optional<Side> parse_side(std::string_view text);
 
 struct SplitRow {
   std::filesystem::path path;  // a relative one has been joined to the split file's folder

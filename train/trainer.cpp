@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "midi/median.h"
+
 namespace stylenet::train {
 namespace {
 
@@ -27,11 +29,6 @@ size_t trained_parameters(model::StyleNet& net) {
     if (!group->frozen()) count += group->size();
   }
   return count;
-}
-
-double median(std::vector<double>& values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
 }  // namespace
@@ -156,7 +153,7 @@ void Trainer::show_progress(const model::StepResult& result) {
 void Trainer::log_steps(MetricsLog& metrics) {
   if (state_.unlogged.empty()) return;
   MetricsLine line = metrics_line(MetricsLine::Type::kTrain, state_.unlogged);
-  if (!step_ms_.empty()) line.step_ms = median(step_ms_);
+  if (!step_ms_.empty()) line.step_ms = midi::median(step_ms_);
   metrics.append(line);
   state_.unlogged.clear();
   step_ms_.clear();

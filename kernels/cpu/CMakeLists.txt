@@ -3,7 +3,7 @@ find_package(Threads REQUIRED)
 
 file(GLOB scans CONFIGURE_DEPENDS scans/*.cpp)
 add_library(stylenet_cpu
-  cores.cpp cpu_device.cpp gemm.cpp lstm_backward.cpp lstm_forward.cpp lstm_layer.cpp
+  cpu_device.cpp gemm.cpp lstm_backward.cpp lstm_forward.cpp lstm_layer.cpp
   packed_batch.cpp simd.cpp thread_pool.cpp ${scans})
 target_link_libraries(stylenet_cpu PUBLIC stylenet_kernels PRIVATE hwy::hwy Threads::Threads)
 stylenet_add_back_end(stylenet_cpu)

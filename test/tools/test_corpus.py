@@ -48,6 +48,11 @@ def test_json_has_the_histogram_and_the_works(stylenet, folder):
     assert survey["files"][0]["name"] == f"{ODD_NAME}.mid"
 
 
+def test_both_rolls_keep_the_same_files(stylenet, folder):
+    states = stylenet("corpus", folder, "--json", "--encoding=roll-states")
+    assert states.stdout == stylenet("corpus", folder, "--json").stdout
+
+
 @pytest.mark.parametrize(("options", "second_onset"), [([], 230), (["--quantize=1/16"], 240)])
 def test_the_cleaned_corpus_has_the_piano_alone(stylenet, folder, tmp_path, options, second_onset):
     stylenet("corpus", folder, "-o", "clean", *options)

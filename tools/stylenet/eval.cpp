@@ -29,9 +29,7 @@ struct PieceSet {
 
 // One set for each folder beside the split file, since that is how a corpus keeps its styles.
 std::vector<PieceSet> sets_of_split(const fs::path& split, const std::string& side_name) {
-  const train::Side side = side_name == "train"        ? train::Side::kTrain
-                           : side_name == "validation" ? train::Side::kValidation
-                                                       : train::Side::kTest;
+  const std::optional<train::Side> side = train::parse_side(side_name);
   std::map<std::string, std::set<fs::path>> folders;
   for (const train::SplitRow& row : train::read_split_file(split)) {
     if (row.side != side) continue;

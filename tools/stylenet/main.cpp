@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <exception>
 
+#include "midi/encoding.h"
 #include "tools/stylenet/corpus.h"
 #include "tools/stylenet/eval.h"
 #include "tools/stylenet/listen.h"
@@ -112,8 +113,9 @@ const CLI::App* add_corpus(CLI::App& app, CorpusOptions& options) {
   command->add_option("FOLDER", options.folder, "A folder of MIDI files")
       ->type_name("PATH")
       ->required();
-  command->add_option("--encoding", options.encoding, "As data.encoding: only roll needs 4/4")
-      ->check(CLI::IsMember({"roll", "notes"}))
+  command
+      ->add_option("--encoding", options.encoding, "As data.encoding: only notes takes any metre")
+      ->check(CLI::IsMember(stylenet::midi::encoding_names()))
       ->capture_default_str();
   command->add_flag("--all", options.all, "List every dropped file and every duplicate");
   command->add_flag("--json", options.json, "Print JSON, with every file");
