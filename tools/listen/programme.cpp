@@ -150,7 +150,7 @@ std::vector<Item> choose_programme(const fs::path& split, const std::vector<std:
       items.push_back(std::move(item));
     }
   }
-  std::ranges::rotate(items, items.begin() + size.pieces);
+  std::rotate(items.begin(), items.begin() + size.pieces, items.end());
   return items;
 }
 
