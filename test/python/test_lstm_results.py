@@ -57,6 +57,16 @@ def test_a_layer_large_enough_for_threads_and_kept_memory(both):
     assert_agree(twins(130, 200, bidirectional=both), lambda module: step(module, x))
 
 
+def test_packed_sequences_of_one_length():
+    x = noise(4, 3, 5, grad=True)
+
+    def use(module):
+        packed = pack_padded_sequence(x, [4, 4, 4], enforce_sorted=False)
+        return with_gradients(module, flat(module(packed)), x)
+
+    assert_agree(twins(5, 6, 2, dropout=0.4, bidirectional=True), use)
+
+
 def test_a_packed_output_unpacks_in_the_order_given():
     packed = pack_sequence([noise(n, 4, seed=n) for n in (2, 5, 1, 5)], enforce_sorted=False)
     assert_agree(twins(4, 6), lambda module: pad_packed_sequence(module(packed)[0]))

@@ -105,7 +105,7 @@ class LSTM(nn.LSTM):
                 f"input.size(-1) must be equal to input_size. Expected {self.input_size}, "
                 f"got {inputs}"
             )
-        if padding is None:
+        if padding is None or padding.lengths is None:
             lengths = torch.full((batch,), steps, dtype=torch.int32, device=x.device)
         else:
             lengths = padding.lengths
