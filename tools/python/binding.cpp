@@ -18,6 +18,8 @@ using kernels::LstmBackward, kernels::LstmForward, kernels::LstmWeights;
 
 // A device takes one call at a time, and a backward pass may come from any thread.
 struct SharedDevice {
+  explicit SharedDevice(std::unique_ptr<kernels::Device> opened) : device(std::move(opened)) {}
+
   std::unique_ptr<kernels::Device> device;
   std::mutex turn;
 };
