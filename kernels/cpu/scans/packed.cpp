@@ -15,30 +15,37 @@ int parts_for(const CpuDevice& device, const LstmShape& shape, int group) {
   return std::clamp(device.threads() / (shape.directions * group), 1, shape.batch);
 }
 
-// Splitting the batch is free, but each part streams all the weights for fewer sequences.
+// Splitting the batch needs no meetings, but each part streams all the weights for fewer sequences,
+// and must first fetch them from the cores that packed them.
 // Splitting the units shrinks the weights that a core streams, at the price of a meeting a step.
 // The constants are fitted to `bench_lstm --scan all` on a Zen 3.
 double step_cost(const CpuDevice& device, const LstmShape& shape, int group) {
   constexpr double kVectorsPerMicrosecond = 6000;  // two multiply-adds a cycle
   constexpr double kNearBytesPerMicrosecond = 90e3;
-  constexpr double kFarBytesPerMicrosecond = 50e3;
+  constexpr double kFarBytesPerMicrosecond = 60e3;
+  constexpr double kSharedBytesPerMicrosecond = 8e3;
   constexpr double kMeetingMicroseconds = 0.8;
   constexpr double kExchangeMicroseconds = 0.4;  // for each sequence
   static const double l2_bytes = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 1L << 18);
 
   const int lanes = device.simd().lanes;
-  const Precision precision = device.precision();
   const int parts = parts_for(device, shape, group);
   const double sequences = divide_up(shape.batch, parts);
   const double panels = kGates * divide_up(divide_up(shape.hidden, lanes), group);
-  const double bytes = panels * count_words(shape.hidden, precision) * lanes * sizeof(float);
+  const double recurrent_vectors = panels * count_words(shape.hidden, device.precision());
+  const double input_vectors = panels * count_words(shape.inputs, device.precision());
+  const double vector_bytes = lanes * sizeof(float);
+
+  const double bytes = recurrent_vectors * vector_bytes;
   const double near = std::min(bytes, 0.75 * l2_bytes);
   const double streaming =
       near / kNearBytesPerMicrosecond + (bytes - near) / kFarBytesPerMicrosecond;
-  const double per_word = sequences * panels / kVectorsPerMicrosecond;
+  const double per_vector = sequences / kVectorsPerMicrosecond;
   const double meeting = group > 1 ? kMeetingMicroseconds + sequences * kExchangeMicroseconds : 0;
-  const double step = std::max(streaming, per_word * count_words(shape.hidden, precision)) +
-                      per_word * count_words(shape.inputs, precision) + meeting;
+  const double fetched = parts > 1 ? (recurrent_vectors + input_vectors) * vector_bytes : 0;
+  const double step = std::max(streaming, per_vector * recurrent_vectors) +
+                      per_vector * input_vectors + meeting +
+                      fetched / kSharedBytesPerMicrosecond / shape.steps;
   return step * divide_up(shape.directions * parts * group, device.threads());
 }
 

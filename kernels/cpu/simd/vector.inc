@@ -49,7 +49,7 @@ HWY_INLINE Vector clamp(Vector x, float limit) {
 
 // 2^x - 1, to a few units in the last place. Highway's Exp would lose a NaN.
 HWY_INLINE Vector exp2_minus_one(Vector x) {
-  x = clamp(x, 100);
+  x = clamp(x, 127);  // the largest exponent, so that a saturated sigmoid is flushed to zero
 
   // Adding 1.5 * 2^23 rounds x to an integer n, and leaves n + 127 in the low bits: 2^n's exponent.
   const Vector shifter = splat(0x1.8p23F + 127);
