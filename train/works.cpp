@@ -51,6 +51,35 @@ uint64_t hash_intervals(std::span<const int> pitches) {
   return hash;
 }
 
+using Occurrence = std::pair<uint64_t, int>;  // a pattern, and a piece that has it
+
+std::vector<Occurrence> index_patterns(std::span<const Patterns> pieces) {
+  size_t occurrences = 0;
+  for (const Patterns& patterns : pieces) occurrences += patterns.size();
+  std::vector<Occurrence> index;
+  index.reserve(occurrences);
+  for (int piece = 0; piece < std::ssize(pieces); ++piece) {
+    for (const uint64_t pattern : pieces[piece]) index.emplace_back(pattern, piece);
+  }
+  std::ranges::sort(index);
+  return index;
+}
+
+// Lists an earlier piece once for each pattern that it shares. The lists of all pieces at once
+// would grow as the square of the number of copies.
+std::vector<int> earlier_matches(const std::vector<Occurrence>& index, int piece,
+                                 const Patterns& patterns) {
+  std::vector<int> matches;
+  for (const uint64_t pattern : patterns) {
+    const size_t own = std::ranges::lower_bound(index, Occurrence(pattern, piece)) - index.begin();
+    for (size_t back = 1; back <= std::min(own, kMaxNeighbours); ++back) {
+      if (index[own - back].first != pattern) break;
+      matches.push_back(index[own - back].second);
+    }
+  }
+  return matches;
+}
+
 bool are_one_work(int shared, const Patterns& a, const Patterns& b) {
   const auto shorter = static_cast<double>(std::min(a.size(), b.size()));
   return shared >= std::min(shorter, std::max(kFewestShared, kSharedFraction * shorter));
@@ -96,28 +125,16 @@ Patterns interval_patterns(const midi::Piece& piece) {
 
 std::vector<int> group_works(std::span<const Patterns> pieces) {
   const int count = static_cast<int>(pieces.size());
-  std::vector<std::pair<uint64_t, int>> index;  // pattern, piece
-  for (int piece = 0; piece < count; ++piece) {
-    for (const uint64_t pattern : pieces[piece]) index.emplace_back(pattern, piece);
-  }
-  std::ranges::sort(index);
-
-  // An earlier piece is listed once for each pattern that it shares.
-  std::vector<std::vector<int>> matches(count);
-  for (size_t i = 0; i < index.size(); ++i) {
-    for (size_t back = 1; back <= std::min(i, kMaxNeighbours); ++back) {
-      if (index[i - back].first != index[i].first) break;
-      matches[index[i].second].push_back(index[i - back].second);
-    }
-  }
+  const std::vector<Occurrence> index = index_patterns(pieces);
 
   DisjointSets sets(count);
   std::vector<int> shared(count);
   for (int piece = 0; piece < count; ++piece) {
-    for (const int other : matches[piece]) {
+    const std::vector<int> matches = earlier_matches(index, piece, pieces[piece]);
+    for (const int other : matches) {
       if (are_one_work(++shared[other], pieces[piece], pieces[other])) sets.join(piece, other);
     }
-    for (const int other : matches[piece]) shared[other] = 0;
+    for (const int other : matches) shared[other] = 0;
   }
 
   std::vector<int> works(count);
