@@ -19,6 +19,8 @@ TEST_CASE("the input is not overwritten by any path or link, unless that is aske
   }
   CHECK(studio.perform(".", "other/..").status == 1);
   CHECK_THAT(studio.perform("song.mid", "model.safetensors").output, mentions("is the model"));
+  CHECK_THAT(studio.perform("song.mid", "hard.mid", {"--soundfont=soft.mid"}).output,
+             mentions("is the SoundFont"));
   CHECK(studio.read("song.mid") == song);
 
   REQUIRE(studio.perform("song.mid", "song.mid", {"--overwrite-input"}).status == 0);

@@ -167,6 +167,13 @@ def test_a_wav_replaces_an_earlier_one_but_not_a_recording(stylenet, model, tmp_
     assert sound.read_bytes() == first
 
 
+def test_a_broken_link_stops_no_other_files_sound(stylenet, model, band, tmp_path):
+    (tmp_path / "gone.mid").symlink_to("nowhere")
+    done = stylenet("perform", ".", "-o", "out", "--wav", *model, status=1)
+    assert "1 file written, 1 failed" in done.stdout
+    assert (tmp_path / "out/band.wav").exists()
+
+
 @pytest.mark.parametrize(
     "command", ["", "perform", "corpus", "report", "listen", "listen build", "listen score"]
 )

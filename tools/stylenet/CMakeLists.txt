@@ -1,6 +1,6 @@
 add_executable(stylenet
   corpus.cpp eval.cpp listen.cpp main.cpp model_options.cpp overwriting.cpp part_choice.cpp
-  perform.cpp report.cpp scoreboard.cpp targets.cpp)
+  paths.cpp perform.cpp report.cpp scoreboard.cpp targets.cpp)
 target_link_libraries(stylenet
   PRIVATE stylenet_listen stylenet_page stylenet_parallel stylenet_report stylenet_survey
           stylenet_back_ends CLI11::CLI11)

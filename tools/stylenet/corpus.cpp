@@ -6,7 +6,7 @@
 #include "engine/file.h"
 #include "midi/solo.h"
 #include "tools/corpus/survey.h"
-#include "tools/stylenet/targets.h"
+#include "tools/stylenet/paths.h"
 
 namespace stylenet::tools {
 

@@ -13,7 +13,7 @@
 #include "model/perform.h"
 #include "tools/parallel/crew.h"
 #include "tools/parallel/side_by_side.h"
-#include "tools/stylenet/targets.h"
+#include "tools/stylenet/paths.h"
 #include "train/split_file.h"
 
 namespace stylenet::tools {

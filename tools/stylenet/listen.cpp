@@ -7,7 +7,7 @@
 #include "engine/file.h"
 #include "tools/listen/documents.h"
 #include "tools/listen/site.h"
-#include "tools/stylenet/targets.h"
+#include "tools/stylenet/paths.h"
 #include "train/text_file.h"
 
 namespace stylenet::tools {

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "midi/notes.h"
+#include "tools/stylenet/paths.h"
 
 namespace stylenet::tools {
 namespace {
@@ -37,13 +38,16 @@ fs::path wav_path(fs::path output) {
 }
 
 void refuse_overwriting(const Targets& targets, const PerformOptions& options) {
-  const std::optional<FileIdentity> model = identity(model_path(options));
+  const fs::path model = model_path(options);
   std::set<fs::path> sounds;
   for (const Target& target : targets.files) {
     const auto refuse = [&](std::string_view cause) {
       throw std::runtime_error(fmt::format("{}: {}", target.output.string(), cause));
     };
-    if (identity(target.output) == model) refuse("this is the model; choose another output");
+    if (is_same_file(target.output, model)) refuse("this is the model; choose another output");
+    if (is_same_file(target.output, options.soundfont)) {
+      refuse("this is the SoundFont; choose another output");
+    }
     if (target.replaces == Target::Replaces::kAnotherInput) {
       refuse("this output would replace another input; choose another output folder");
     }
@@ -56,7 +60,7 @@ void refuse_overwriting(const Targets& targets, const PerformOptions& options) {
     if (options.wav && !sounds.insert(wav_path(target.output)).second) {
       refuse("its WAV would have the name of another's; rename one of the inputs");
     }
-    if (options.wav && identity(wav_path(target.output)) == identity(target.input)) {
+    if (options.wav && is_same_file(wav_path(target.output), target.input)) {
       refuse("its WAV would replace the input; choose another output");
     }
     if (options.wav && is_standard_output(target.output)) refuse("--wav needs a named output");

@@ -12,6 +12,7 @@
 #include "tools/parallel/crew.h"
 #include "tools/parallel/side_by_side.h"
 #include "tools/stylenet/overwriting.h"
+#include "tools/stylenet/paths.h"
 #include "tools/stylenet/targets.h"
 
 namespace stylenet::tools {

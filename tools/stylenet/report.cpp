@@ -6,7 +6,7 @@
 #include "engine/file.h"
 #include "model/perform.h"
 #include "tools/stylenet/eval.h"
-#include "tools/stylenet/targets.h"
+#include "tools/stylenet/paths.h"
 #include "train/run_folder.h"
 
 namespace stylenet::tools {

@@ -1,13 +1,10 @@
 #include "tools/stylenet/targets.h"
 
-#include <sys/stat.h>
-
-#include <algorithm>
 #include <set>
 #include <stdexcept>
 
 #include "midi/folder.h"
-#include "train/text_file.h"
+#include "tools/stylenet/paths.h"
 
 namespace stylenet::tools {
 namespace {
@@ -18,7 +15,7 @@ Targets file_target(const fs::path& input, fs::path output) {
   if (!output.has_filename()) create_folder(output);
   std::error_code ignored;  // writing the file will report it
   if (fs::is_directory(output, ignored)) output /= input.filename();
-  const bool same = identity(output) && identity(output) == identity(input);
+  const bool same = is_same_file(output, input);
   return {
       .files = {{input, output, same ? Target::Replaces::kItsInput : Target::Replaces::kNoInput}}};
 }
@@ -59,49 +56,12 @@ Targets folder_targets(const fs::path& input, const fs::path& output) {
 
 }  // namespace
 
-std::optional<FileIdentity> identity(const fs::path& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) return std::nullopt;
-  return FileIdentity(status.st_dev, status.st_ino);
-}
-
-bool is_standard_output(const fs::path& path) { return identity(path) == identity("/dev/stdout"); }
-
-bool is_within(const fs::path& inner, const fs::path& outer) {
-  const auto resolved = [](const fs::path& path) {
-    return train::tidied(fs::weakly_canonical(fs::absolute(path)));
-  };
-  const fs::path folder = resolved(outer);
-  return std::ranges::mismatch(folder, resolved(inner)).in1 == folder.end();
-}
-
-bool has_extension(const fs::path& path, std::initializer_list<std::string_view> extensions) {
-  return std::ranges::count(extensions, train::lower_case(path.extension().string())) > 0;
-}
-
-void require_empty(const fs::path& folder) {
-  if (folder.empty()) throw std::runtime_error("the output folder needs a name");
-  // A path such as new/../old leads to a folder only once `new` has been created.
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(folder));
-  if (fs::exists(resolved) && !(fs::is_directory(resolved) && fs::is_empty(resolved))) {
-    throw std::runtime_error(folder.string() + ": this exists; choose a new or empty folder");
-  }
-}
-
 Targets find_targets(const fs::path& input, const fs::path& output) {
   if (input.empty() || output.empty()) throw std::runtime_error("IN and OUT must not be empty");
   std::error_code error;
   const fs::file_status status = fs::status(input, error);
   if (error) throw std::runtime_error(input.string() + ": " + error.message());
   return fs::is_directory(status) ? folder_targets(input, output) : file_target(input, output);
-}
-
-void create_folder(const fs::path& folder) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) {
-    throw std::runtime_error(folder.string() + ": cannot create this folder: " + error.message());
-  }
 }
 
 }  // namespace stylenet::tools
