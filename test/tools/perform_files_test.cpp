@@ -1,4 +1,8 @@
 // `stylenet perform`, run as a program: where it writes, and what it will not overwrite.
+#include <sys/xattr.h>
+
+#include <fstream>
+
 #include "test/catch.h"
 #include "test/tools/studio.h"
 
@@ -58,12 +62,12 @@ TEST_CASE("an output folder inside the input folder is not read, and keeps the u
   const Studio studio;
   studio.write("in/a.mid", studio.read("song.mid"));
   CHECK(studio.perform("in", "in/played").status == 0);
-  CHECK(studio.perform("in", "in/played", {"--style=jazz"}).status == 0);
+  CHECK(studio.perform("in", "in/played").status == 0);
   CHECK_FALSE(fs::exists(studio / "in/played/played"));
 
   const Bytes another = serialize(stylenet::midi::test::plain_file({{0, 96}}));
   studio.write("in/played/a.mid", another);
-  CHECK_THAT(studio.perform("in", "in/played").output, mentions("not an earlier performance"));
+  CHECK_THAT(studio.perform("in", "in/played").output, mentions("this exists"));
   CHECK(studio.read("in/played/a.mid") == another);
 }
 
@@ -85,6 +89,35 @@ TEST_CASE("a file of the user's own in an output folder is kept, unless --overwr
   }
   CHECK(studio.perform("in", "in", {"--overwrite"}).status == 1);
   CHECK(studio.read("in/a.mid") == studio.read("song.mid"));
+}
+
+TEST_CASE("a recording is not taken for an earlier output because only its velocities differ") {
+  const Studio studio;
+  const Bytes recording = studio.read("song.mid");
+  studio.write("takes/a.mid", recording);
+  REQUIRE(studio.perform("takes", "played").status == 0);
+  CHECK_THAT(studio.perform("played", "takes").output, mentions("takes/a.mid: this exists"));
+  CHECK(studio.read("takes/a.mid") == recording);
+
+  // As an editor would, in the same file, which keeps its attributes.
+  std::ofstream(studio / "played/a.mid") << std::string(recording.begin(), recording.end());
+  CHECK_THAT(studio.perform("takes", "played").output, mentions("played/a.mid: this exists"));
+  CHECK(studio.read("played/a.mid") == recording);
+}
+
+TEST_CASE("an earlier output is replaced by another performance of its input, and of no other") {
+  const Studio studio;
+  if (setxattr((studio / "song.mid").c_str(), "user.test", "", 0, 0) != 0) {
+    WARN("Skipped: this file system has no extended attributes");
+    return;
+  }
+  REQUIRE(studio.perform("song.mid", "played/").status == 0);
+  const Bytes first = studio.read("played/song.mid");
+  CHECK(studio.perform("song.mid", "played/", {"--level=20"}).status == 0);
+  CHECK(studio.read("played/song.mid") != first);
+
+  studio.write("other/song.mid", first);
+  CHECK_THAT(studio.perform("other", "played").output, mentions("this exists"));
 }
 
 TEST_CASE("files that share the cores get the bytes, messages and scores that they get alone") {

@@ -1,5 +1,6 @@
 """`stylenet perform`'s options, as a musician uses them."""
 
+import os
 import wave
 
 import mido
@@ -183,6 +184,10 @@ def test_help_has_an_example(stylenet, command):
 
 
 def test_a_folder_is_performed_again_with_other_options(stylenet, model, band):
+    try:
+        os.setxattr(band, "user.test", b"")
+    except OSError:
+        pytest.skip("this file system has no extended attributes")
     stylenet("perform", ".", "-o", "played", "--all-pitched", *model)
     stylenet("perform", ".", "-o", "played", "--strength=0", *model)
     assert (band.parent / "played/band.mid").read_bytes() == band.read_bytes()

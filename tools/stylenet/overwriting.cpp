@@ -1,11 +1,12 @@
 #include "tools/stylenet/overwriting.h"
 
 #include <fmt/core.h>
+#include <sys/xattr.h>
 
 #include <set>
+#include <span>
 #include <stdexcept>
 
-#include "midi/notes.h"
 #include "tools/stylenet/paths.h"
 
 namespace stylenet::tools {
@@ -13,20 +14,30 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Whether the file differs from the input in its pitched notes' velocities and nothing else.
-bool is_performance_of(const midi::File& input, const fs::path& path) {
-  std::vector<uint8_t> bytes;
+// Only velocities may change, so nothing inside a MIDI file can say that we wrote it: a pianist's
+// own recording differs from its flattened copy just as our performance of that copy does. So an
+// output carries an extended attribute, which no longer fits once it or its input is another file.
+constexpr const char* kMarkName = "user.stylenet.performed";
+
+std::string mark_of(std::span<const uint8_t> input, std::span<const uint8_t> output) {
+  const auto hash = [](std::span<const uint8_t> bytes) {
+    return std::hash<std::string>()({bytes.begin(), bytes.end()});
+  };
+  return fmt::format("{:016x}{:016x}", hash(input), hash(output));
+}
+
+bool is_earlier_performance(const fs::path& path, const midi::File& input,
+                            const std::vector<uint8_t>& output) {
+  std::vector<uint8_t> existing;
   try {
-    bytes = midi::read_file(path).bytes;
+    existing = midi::read_file(path).bytes;
   } catch (const midi::Error&) {
     return false;
   }
-  if (bytes.size() != input.bytes.size()) return false;
-  for (const midi::Note& note : midi::find_notes(input)) {
-    if (note.instrument == midi::Instrument::kDrums) continue;
-    bytes[note.velocity_offset] = input.bytes[note.velocity_offset];
-  }
-  return bytes == input.bytes;
+  const std::string expected = mark_of(input.bytes, existing);
+  std::string found(expected.size(), '\0');
+  getxattr(path.c_str(), kMarkName, found.data(), found.size());
+  return found == expected || existing == output;
 }
 
 }  // namespace
@@ -68,6 +79,7 @@ void refuse_overwriting(const Targets& targets, const PerformOptions& options) {
 }
 
 void refuse_replacing_users_files(const Target& target, const midi::File& input,
+                                  const std::vector<uint8_t>& output,
                                   const PerformOptions& options) {
   const auto is_at_risk = [&](const fs::path& path) {
     std::error_code ignored;  // writing the file will report it
@@ -78,14 +90,21 @@ void refuse_replacing_users_files(const Target& target, const midi::File& input,
         fmt::format("{}: this exists, and is not {}; choose another output, or pass --overwrite",
                     path.string(), what));
   };
-  if (!is_wav(target.output) && target.replaces != Target::Replaces::kItsInput &&
-      is_at_risk(target.output) && !is_performance_of(input, target.output)) {
-    refuse(target.output, "an earlier performance of " + input.name);
-  }
   const fs::path sound = wav_path(target.output);
   if ((options.wav || is_wav(target.output)) && is_at_risk(sound) && !is_own_wav(sound)) {
     refuse(sound, "a sound that stylenet wrote");
   }
+  if (!is_wav(target.output) && target.replaces != Target::Replaces::kItsInput &&
+      is_at_risk(target.output) && !is_earlier_performance(target.output, input, output)) {
+    refuse(target.output, "marked as an earlier performance of " + input.name);
+  }
+}
+
+// A file system without attributes refuses, and its outputs then count as the user's own.
+void mark_as_performance(const Target& target, const midi::File& input,
+                         const std::vector<uint8_t>& output) {
+  const std::string mark = mark_of(input.bytes, output);
+  setxattr(target.output.c_str(), kMarkName, mark.data(), mark.size(), 0);
 }
 
 }  // namespace stylenet::tools

@@ -3,7 +3,9 @@
 // someone's only recording, so it must show itself to be an earlier output.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <vector>
 
 #include "midi/file.h"
 #include "tools/stylenet/perform.h"
@@ -21,6 +23,11 @@ void refuse_overwriting(const Targets& targets, const PerformOptions& options);
 
 // For just before a target is written. Throws if a file of the user's own is in the way.
 void refuse_replacing_users_files(const Target& target, const midi::File& input,
+                                  const std::vector<uint8_t>& output,
                                   const PerformOptions& options);
+
+// For just after its MIDI file is written, so that a later command may replace it.
+void mark_as_performance(const Target& target, const midi::File& input,
+                         const std::vector<uint8_t>& output);
 
 }  // namespace stylenet::tools

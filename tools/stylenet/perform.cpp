@@ -76,6 +76,7 @@ void write(const Performance& done, const Target& target) {
   const bool only_copy = target.replaces == Target::Replaces::kItsInput;
   engine::replace_file(target.output, std::as_bytes(std::span(done.bytes)),
                        only_copy ? engine::Durability::kDurable : engine::Durability::kCached);
+  mark_as_performance(target, done.piece.file, done.bytes);
 }
 
 void warn_about(const Performance& done, const PartChoice& choice, train::Console& console) {
@@ -136,7 +137,7 @@ int perform(const PerformOptions& options) {
     const Target& target = targets.files[job];
     try {
       const Performance done = result.get();
-      refuse_replacing_users_files(target, done.piece.file, options);
+      refuse_replacing_users_files(target, done.piece.file, done.bytes, options);
       if (targets.from_folder) create_folder(target.output.parent_path());
       write(done, target);
       warn_about(done, options.parts, err);
