@@ -25,6 +25,15 @@ TEST_CASE("the project's config.yaml says how to make its corpus, then trains on
                              !mentions("\r") && !mentions("warning"));
 }
 
+TEST_CASE("a run's report does not replace a page of the user's own") {
+  const Workspace workspace;
+  write_bytes(workspace / "run/report.html", "<title>My essay</title>");
+  const Ended run = workspace.train({"train.steps=1"});
+  CHECK(run.status == 0);
+  CHECK_THAT(run.output, mentions("there is no report") && mentions("report.html: this exists"));
+  CHECK(read_bytes(workspace / "run/report.html") == "<title>My essay</title>");
+}
+
 TEST_CASE("bad input gives one message and no model") {
   const Workspace workspace;
   const auto path = [&](const char* name) { return (workspace / name).string(); };

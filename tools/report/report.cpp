@@ -4,6 +4,7 @@
 #include <cmath>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <stdexcept>
 
 #include "midi/encoding.h"
 #include "midi/tempo_map.h"
@@ -53,6 +54,14 @@ Json piece_data(const PerformedPiece& performed) {
   return data;
 }
 
+bool is_report(const std::filesystem::path& path) {
+  const std::string_view page = kPage;
+  const std::string_view opening = page.substr(0, page.find("</title>"));
+  std::string found(opening.size(), '\0');
+  std::ifstream(path, std::ios::binary).read(found.data(), std::ssize(found));
+  return found == opening;
+}
+
 }  // namespace
 
 std::string report_page(std::span<const std::filesystem::path> runs,
@@ -69,12 +78,13 @@ std::string report_page(std::span<const std::filesystem::path> runs,
   return fill_page(kPage, data);
 }
 
-bool is_report(const std::filesystem::path& path) {
-  const std::string_view page = kPage;
-  const std::string_view opening = page.substr(0, page.find("</title>"));
-  std::string found(opening.size(), '\0');
-  std::ifstream(path, std::ios::binary).read(found.data(), std::ssize(found));
-  return found == opening;
+std::filesystem::path report_path(const std::filesystem::path& folder) {
+  std::filesystem::path page = folder / "report.html";
+  if (std::filesystem::is_regular_file(page) && !is_report(page)) {
+    throw std::runtime_error(page.string() + ": this exists, and is not an earlier report; " +
+                             "name another page with stylenet report -o");
+  }
+  return page;
 }
 
 std::string run_name(const std::filesystem::path& run,

@@ -12,8 +12,6 @@
 
 namespace stylenet::tools {
 
-inline constexpr const char* kReportName = "report.html";
-
 struct Version {
   std::string name;
   std::vector<uint8_t> velocities;  // one for each of the piece's notes
@@ -36,8 +34,8 @@ std::string report_page(std::span<const std::filesystem::path> runs,
                         std::span<const PerformedPiece> pieces = {},
                         std::span<const ScoreRow> scores = {});
 
-// Whether the file is such a page.
-bool is_report(const std::filesystem::path& path);
+// The folder's report.html. Throws if that exists and is not an earlier report.
+std::filesystem::path report_path(const std::filesystem::path& folder);
 
 // The folder's own name, or its path as given if another of the `runs` has that name too.
 std::string run_name(const std::filesystem::path& run, std::span<const std::filesystem::path> runs);

@@ -16,14 +16,7 @@ namespace fs = std::filesystem;
 
 // Which also keeps the page from replacing a piece, a model or a run's metrics.
 fs::path page_path(const fs::path& output) {
-  if (output.empty() || fs::is_directory(output)) {
-    fs::path page = output / kReportName;
-    if (fs::is_regular_file(page) && !is_report(page)) {
-      throw std::runtime_error(
-          page.string() + ": this exists, and is not an earlier report; name the page with -o");
-    }
-    return page;
-  }
+  if (output.empty() || fs::is_directory(output)) return report_path(output);
   if (has_extension(output, {".html", ".htm"}) || output.parent_path() == "/dev") return output;
   throw std::runtime_error(output.string() + ": a report is a web page; end its name with .html");
 }

@@ -43,7 +43,7 @@ int terminal_columns() {
 // The model is safe by now, so a fault here is no failure of the run.
 void write_report(const std::filesystem::path& run, Console& console) {
   try {
-    const std::filesystem::path page = run / stylenet::tools::kReportName;
+    const std::filesystem::path page = stylenet::tools::report_path(run);
     stylenet::engine::replace_file(page, stylenet::tools::report_page({&run, 1}));
     console.say("report: " + page.string());
   } catch (const std::runtime_error& error) {
