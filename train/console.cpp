@@ -40,13 +40,13 @@ Console::Console(std::ostream& out, std::function<int()> columns)
 Console::~Console() { erase_bar(); }
 
 void Console::say(std::string_view line) {
-  std::string text(line);
-  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
   erase_bar();
-  out_ << text << '\n' << std::flush;
+  out_ << printable(line) << '\n' << std::flush;
 }
 
 void Console::warn(std::string_view line) { say(fmt::format("warning: {}", line)); }
+
+void Console::error(std::string_view line) { say(fmt::format("error: {}", line)); }
 
 bool Console::wants_progress() const { return Clock::now() >= next_progress_; }
 
@@ -62,6 +62,12 @@ void Console::show(const Progress& progress) {
 
 void Console::erase_bar() {
   if (std::exchange(bar_visible_, false)) out_ << "\r\x1B[K" << std::flush;
+}
+
+std::string printable(std::string_view text) {
+  std::string shown(text);
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
+  return shown;
 }
 
 std::string format_duration(double seconds) {

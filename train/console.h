@@ -28,9 +28,10 @@ class Console {
   Console& operator=(const Console&) = delete;
   ~Console();
 
-  // Control characters, as in a file's name, are shown as '?'.
+  // Each makes its line `printable`.
   void say(std::string_view line);
   void warn(std::string_view line);
+  void error(std::string_view line);
 
   // Whether it is time for `show`: ten times a second on a terminal, and every five otherwise.
   bool wants_progress() const;
@@ -44,6 +45,9 @@ class Console {
   std::chrono::steady_clock::time_point next_progress_;
   bool bar_visible_ = false;
 };
+
+// With '?' for each control character: a file's name may hold what a terminal would obey.
+std::string printable(std::string_view text);
 
 // "45s", "3m07s" or "2h05m".
 std::string format_duration(double seconds);

@@ -1,4 +1,7 @@
 // `stylenet eval`, and the scores behind it.
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <nlohmann/json.hpp>
 
 #include "model/score.h"
@@ -91,4 +94,25 @@ TEST_CASE("eval names what it cannot score, and scores the rest") {
   CHECK(says(ended, "in: 1 piece\n"));
   CHECK(says(ended, "flat.mid: left out"));
   CHECK(says(ended, "bad.mid: it is not a MIDI file"));
+}
+
+TEST_CASE("no message passes a name's control characters to the terminal") {
+  const Studio studio;
+  studio.write("in/good\x1B.mid", bytes_of(rising()));
+  studio.write("in/flat\x1B.mid", bytes_of({{0, 96, 60}, {96, 96, 62}}));
+  studio.write("in/bad\x1B.mid", text("la la la"));
+  CHECK_THAT(eval(studio, {"in", "--pieces"}).output,
+             mentions("good?.mid") && mentions("flat?.mid") && mentions("bad?.mid"));
+  CHECK_THAT(studio.run({"corpus", "absent\x1B"}).output, mentions("absent?"));
+}
+
+TEST_CASE("a result that cannot be printed is an error") {
+  const Studio studio;
+  const auto to_full_disk = [] { dup2(open("/dev/full", O_WRONLY), STDOUT_FILENO); };
+  for (const char* command : {"eval", "corpus"}) {
+    const Ended ended =
+        Process({STYLENET_PROGRAM, command, studio / "", "--json"}, to_full_disk).finish();
+    CHECK(ended.status == 1);
+    CHECK_THAT(ended.output, mentions("cannot write to the standard output"));
+  }
 }

@@ -6,6 +6,7 @@
 #include "engine/file.h"
 #include "midi/solo.h"
 #include "tools/corpus/survey.h"
+#include "tools/stylenet/exit_status.h"
 #include "tools/stylenet/paths.h"
 
 namespace stylenet::tools {
@@ -31,7 +32,6 @@ int corpus(const CorpusOptions& options) {
   const Survey survey = survey_folder(options.folder, *encoding, write);
 
   train::Console out(std::cout);
-  train::Console err(std::cerr);
   if (options.json) {
     std::cout << survey_as_json(survey) << '\n';
   } else {
@@ -41,8 +41,7 @@ int corpus(const CorpusOptions& options) {
       out.say("Wrote " + train::counted(written, "file") + " to " + options.output);
     }
   }
-  for (const std::string& error : survey.errors) err.say("error: " + error);
-  return survey.errors.empty() ? 0 : 1;
+  return exit_status(survey.errors);
 }
 
 }  // namespace stylenet::tools

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstdio>
 #include <deque>
 #include <iostream>
 #include <map>
@@ -13,6 +12,7 @@
 #include "model/perform.h"
 #include "tools/parallel/crew.h"
 #include "tools/parallel/side_by_side.h"
+#include "tools/stylenet/exit_status.h"
 #include "tools/stylenet/paths.h"
 #include "train/split_file.h"
 
@@ -101,14 +101,15 @@ std::vector<Job> score_styles(const std::vector<Job>& jobs, const Crew& crew,
     return scored;
   };
 
+  train::Console err(std::cerr);
   std::vector<Job> scored;
   side_by_side(jobs.size(), crew.size(), work, [&](size_t job, std::future<ScoredPiece>& result) {
     Tally& tally = tallies[jobs[job].set];
     try {
       const auto [piece, by_style] = result.get();
       if (by_style.empty()) {
-        fmt::print(stderr, "warning: {}: left out, since it has no {} to compare with\n",
-                   piece.file.name, piece.notes.empty() ? "piano notes" : "dynamics");
+        err.warn(fmt::format("{}: left out, since it has no {} to compare with", piece.file.name,
+                             piece.notes.empty() ? "piano notes" : "dynamics"));
         return;
       }
       for (size_t style = 0; style < by_style.size(); ++style) {
@@ -177,10 +178,8 @@ int eval(const EvalOptions& options) {
   std::vector<std::string> errors;
   const std::vector<SetScores> results =
       score_model(options, file, *open_device(options, err), errors);
-  fmt::print("{}", options.json ? format_json(results) : format_table(results, options.pieces));
-  if (std::fflush(stdout) != 0) errors.emplace_back("cannot write the scores");
-  for (const std::string& error : errors) fmt::print(stderr, "error: {}\n", error);
-  return errors.empty() ? 0 : 1;
+  std::cout << (options.json ? format_json(results) : format_table(results, options.pieces));
+  return exit_status(errors);
 }
 
 }  // namespace stylenet::tools

@@ -7,6 +7,7 @@
 #include "engine/file.h"
 #include "tools/listen/documents.h"
 #include "tools/listen/site.h"
+#include "tools/stylenet/exit_status.h"
 #include "tools/stylenet/paths.h"
 #include "train/text_file.h"
 
@@ -78,8 +79,7 @@ int listen_score(const ListenScoreOptions& options) {
     answers.errors.push_back(options.answers + ": it holds no .json files of answers");
   }
   for (const std::string& warning : answers.warnings) err.warn(warning);
-  for (const std::string& error : answers.errors) err.say("error: " + error);
-  return answers.errors.empty() ? 0 : 1;
+  return exit_status(answers.errors);
 }
 
 }  // namespace stylenet::tools

@@ -2,8 +2,8 @@
 // takes a plain struct of options, so that only this file pays for compiling CLI11.
 #include <CLI/CLI.hpp>
 
-#include <cstdio>
 #include <exception>
+#include <iostream>
 
 #include "midi/encoding.h"
 #include "tools/stylenet/corpus.h"
@@ -11,6 +11,7 @@
 #include "tools/stylenet/listen.h"
 #include "tools/stylenet/perform.h"
 #include "tools/stylenet/report.h"
+#include "train/console.h"
 
 namespace {
 
@@ -223,7 +224,7 @@ int run(int argc, char** argv) {
   if (report->parsed()) return stylenet::tools::report(report_options);
   if (build->parsed()) return listen_build(build_options);
   if (score->parsed()) return listen_score(score_options);
-  std::fputs(app.help().c_str(), stderr);
+  std::cerr << app.help();
   return 1;
 }
 
@@ -233,7 +234,7 @@ int main(int argc, char** argv) {
   try {
     return run(argc, argv);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "error: %s\n", error.what());
+    stylenet::train::Console(std::cerr).error(error.what());
     return 1;
   }
 }

@@ -157,7 +157,7 @@ int perform(const PerformOptions& options) {
   side_by_side(targets.files.size(), crew.size(), work, conclude);
 
   // Last, so that they do not scroll away.
-  for (const std::string& error : errors) err.say("error: " + error);
+  for (const std::string& error : errors) err.error(error);
   if (targets.skipped > 0) {
     out.say("did not read " + train::counted(targets.skipped, "file") + " in the output folder");
   }

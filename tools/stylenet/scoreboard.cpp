@@ -13,13 +13,11 @@ namespace {
 
 // `pick` takes a player's scores, and returns the one to show.
 template <class Pick>
-std::string format_block(std::string title, const SetScores& set, Pick pick) {
+std::string format_block(std::string_view title, const SetScores& set, Pick pick) {
   size_t width = 0;
   for (const PlayerScores& player : set.players) width = std::max(width, player.name.size() + 2);
-  // A file's name may hold what a terminal would obey.
-  std::ranges::replace_if(title, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
-  std::string text = fmt::format("{}\n  {:{}} {:>6} {:>6} {:>7} {:>11}\n", title, "", width, "r",
-                                 "MAE", "spread", "dense loss");
+  std::string text = fmt::format("{}\n  {:{}} {:>6} {:>6} {:>7} {:>11}\n", train::printable(title),
+                                 "", width, "r", "MAE", "spread", "dense loss");
   for (const PlayerScores& player : set.players) {
     const model::Score score = pick(player.pieces);
     text += fmt::format("  {:{}} {:6.3f} {:6.1f} {:7.2f} {:11.2e}\n",

@@ -80,9 +80,9 @@ int main(int argc, char** argv) {
   try {
     return run(argc, argv);
   } catch (const std::bad_alloc&) {
-    std::cerr << "error: out of memory; lower train.batch, train.window or model.hidden\n";
+    Console(std::cerr).error("out of memory; lower train.batch, train.window or model.hidden");
   } catch (const std::exception& error) {
-    std::cerr << "error: " << error.what() << '\n';
+    Console(std::cerr).error(error.what());
   }
   return EXIT_FAILURE;
 }
