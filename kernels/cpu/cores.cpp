@@ -21,4 +21,9 @@ int available_cores(const std::filesystem::path& quota_file) {
   return std::max(1, static_cast<int>(std::lround(cores)));
 }
 
+int cores_to_use(int threads) {
+  const int cores = available_cores();
+  return threads > 0 ? std::min(threads, cores) : cores;
+}
+
 }  // namespace stylenet::kernels::cpu

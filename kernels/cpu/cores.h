@@ -9,4 +9,8 @@ namespace stylenet::kernels::cpu {
 // it on waiting for each other.
 int available_cores(const std::filesystem::path& quota_file = "/sys/fs/cgroup/cpu.max");
 
+// For a user's `threads`, which is a limit, or 0 for none. Threads beyond the cores could only take
+// turns, on smaller and less efficient shares.
+int cores_to_use(int threads);
+
 }  // namespace stylenet::kernels::cpu

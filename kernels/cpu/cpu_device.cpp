@@ -46,12 +46,10 @@ Memory allocate_host(size_t bytes) {
   return {static_cast<std::byte*>(memory), [](std::byte* block) { std::free(block); }};
 }
 
-// Threads beyond the cores could only take turns, on smaller and less efficient shares. But only a
-// lender knows the cores of its threads: OpenMP may have bound this one to a single core.
+// Only a lender knows the cores of its threads: OpenMP may have bound this one to a single core.
 int threads_to_use(const DeviceOptions& options) {
-  if (options.threads <= 0) return available_cores();
-  if (options.borrowed_threads != nullptr) return options.threads;
-  return std::min(options.threads, available_cores());
+  const bool lent = options.borrowed_threads != nullptr && options.threads > 0;
+  return lent ? options.threads : cores_to_use(options.threads);
 }
 
 std::unique_ptr<Device> open_cpu(int /*index*/, const DeviceOptions& options) {

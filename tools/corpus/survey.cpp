@@ -8,7 +8,6 @@
 
 #include "midi/folder.h"
 #include "midi/tempo_map.h"
-#include "tools/parallel/crew.h"
 #include "tools/parallel/side_by_side.h"
 #include "train/works.h"
 

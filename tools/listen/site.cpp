@@ -12,7 +12,6 @@
 #include "model/perform.h"
 #include "tools/audio/loudness.h"
 #include "tools/listen/documents.h"
-#include "tools/parallel/crew.h"
 #include "tools/parallel/side_by_side.h"
 
 namespace stylenet::tools {

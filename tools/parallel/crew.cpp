@@ -2,26 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "kernels/cpu/cores.h"
+#include "tools/parallel/side_by_side.h"
 
 namespace stylenet::tools {
-namespace {
-
-// More would wait for the one thread that writes, and could run out of open files.
-constexpr int kMaxWorkers = 64;
-
-int cores_for(int threads) {
-  const int cores = kernels::cpu::available_cores();
-  return threads > 0 ? std::min(threads, cores) : cores;
-}
-
-}  // namespace
-
-int workers_for(size_t jobs, int threads) {
-  return static_cast<int>(std::clamp<size_t>(jobs, 1, std::min(cores_for(threads), kMaxWorkers)));
-}
 
 Crew::Crew(kernels::Device& device, size_t jobs, int threads) {
   const int workers = device.kind() == kernels::DeviceKind::kCpu ? workers_for(jobs, threads) : 1;
@@ -29,7 +13,7 @@ Crew::Crew(kernels::Device& device, size_t jobs, int threads) {
     devices_.push_back(&device);
     return;
   }
-  const kernels::DeviceOptions share{.threads = cores_for(threads) / workers};
+  const kernels::DeviceOptions share{.threads = kernels::cpu::cores_to_use(threads) / workers};
   for (int worker = 0; worker < workers; ++worker) {
     devices_.push_back(shares_.emplace_back(kernels::open_device("cpu", share).device).get());
   }

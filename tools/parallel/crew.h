@@ -11,9 +11,6 @@
 
 namespace stylenet::tools {
 
-// How many of `jobs` to do at once. `threads` is a limit, or 0 for one a core.
-int workers_for(size_t jobs, int threads);
-
 // A device for each worker. A GPU, or a single job, has one worker: on `device` itself, which must
 // outlive this.
 class Crew {

@@ -2,7 +2,16 @@
 
 #include <utility>
 
+#include "kernels/cpu/cores.h"
+
 namespace stylenet::tools {
+
+int workers_for(size_t jobs, int threads) {
+  // More would wait for the one thread that writes, and could run out of open files.
+  constexpr int kMaxWorkers = 64;
+  const int most = std::min(kernels::cpu::cores_to_use(threads), kMaxWorkers);
+  return static_cast<int>(std::clamp<size_t>(jobs, 1, most));
+}
 
 Workers::Workers(int count) {
   for (int worker = 0; count > 1 && worker < count; ++worker) {

@@ -14,6 +14,9 @@
 
 namespace stylenet::tools {
 
+// How many of `jobs` to do at once. `threads` is a limit, or 0 for one a core.
+int workers_for(size_t jobs, int threads);
+
 // Threads that take tasks in order. A lone worker is the calling thread itself.
 class Workers {
  public:
