@@ -1,3 +1,4 @@
+// Where a test keeps its files.
 #pragma once
 
 #include <cstdlib>

@@ -1,3 +1,4 @@
+// The loop whose speed stands for a core's peak.
 #pragma once
 
 namespace stylenet::bench {

@@ -1,3 +1,4 @@
+// The reference's arrays, in float64.
 #pragma once
 
 #include <vector>
