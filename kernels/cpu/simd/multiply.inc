@@ -10,7 +10,11 @@ constexpr int kMaxWidth = 8;
 constexpr int kRowBlock = 16 * kMaxHeight;
 
 // The sums, one row of `b` and one element of `a` must fit in the registers.
+template <class Operand>
 constexpr int widest_tile(int height) {
+  // One row takes a cache line of `b` for each multiply-add, and four streams come from L2 faster
+  // than eight. The bf16 product has a longer latency, and needs the eight.
+  if (height == 1 && kLanes == 16 && Operand::kPrecision == Precision::kFp32) return 4;
   return std::min(kMaxWidth, (kRegisters - 1) / (height + 1));
 }
 
@@ -28,8 +32,9 @@ struct TileColumn {
   int first;  // the column of `c` and `addend` where the tiles start
 };
 
+// A tall tile has loads to spare, and asks for the panel that lies `ahead` of its first.
 template <class Operand, int kHeight, int kWidth>
-void tile(const TileRow* rows, const TileColumn& column) {
+void tile(const TileRow* rows, const TileColumn& column, ptrdiff_t ahead) {
   const ptrdiff_t first = column.first;
   const float* a[kHeight];
   Vector sums[kHeight][kWidth];
@@ -48,6 +53,7 @@ void tile(const TileRow* rows, const TileColumn& column) {
   const ptrdiff_t step = column.a_step;
   const float* const end = b + column.words * kLanes;
   for (ptrdiff_t k = 0; b != end; k += step, b += kLanes) {
+    if (kHeight >= kMaxHeight - 1) __builtin_prefetch(b + ahead, 0, 2);
     Vector b_row[kWidth];
     HWY_UNROLL(8)
     for (int j = 0; j < kWidth; ++j) b_row[j] = load(b + j * stride);
@@ -72,12 +78,12 @@ void tile(const TileRow* rows, const TileColumn& column) {
   }
 }
 
-using Tile = void (*)(const TileRow*, const TileColumn&);
+using Tile = void (*)(const TileRow*, const TileColumn&, ptrdiff_t);
 
 template <class Operand, int... kIndex>
 constexpr std::array<Tile, sizeof...(kIndex)> tile_table(std::integer_sequence<int, kIndex...>) {
   return {tile<Operand, kIndex / kMaxWidth + 1,
-               std::min(kIndex % kMaxWidth + 1, widest_tile(kIndex / kMaxWidth + 1))>...};
+               std::min(kIndex % kMaxWidth + 1, widest_tile<Operand>(kIndex / kMaxWidth + 1))>...};
 }
 
 template <class Operand>
@@ -93,7 +99,7 @@ void narrow_tile(const TileRow* rows, int height, const TileColumn& column, int 
   float sums[kMaxHeight][kLanes];
   TileRow buffered[kMaxHeight];
   for (int i = 0; i < height; ++i) buffered[i] = {rows[i].a, nullptr, sums[i]};
-  tile_of<Operand>(height, 1)(buffered, {column.words, column.a_step, column.b, 0});
+  tile_of<Operand>(height, 1)(buffered, {column.words, column.a_step, column.b, 0}, 0);
   for (int i = 0; i < height; ++i) {
     for (int j = 0; j < count; ++j) {
       const int at = column.first + j;
@@ -112,7 +118,7 @@ void multiply_block(const Product& product, const TileRow* rows, int count, Rang
     const TileRow* next = rows;
     for (int i = 0; i < down; ++i) {
       const int tile_height = i < taller ? height + 1 : height;
-      run(next, tile_height);
+      run(next, tile_height, i);
       next += tile_height;
     }
   };
@@ -122,17 +128,26 @@ void multiply_block(const Product& product, const TileRow* rows, int count, Rang
   };
 
   const int whole = product.columns / kLanes;
-  const int across = divide_up(whole, widest_tile(taller > 0 ? height + 1 : height));
+  const int across = divide_up(whole, widest_tile<Operand>(taller > 0 ? height + 1 : height));
+  const auto panels_at = [&](int j) {
+    return even_piece(whole, across, product.descending ? across - 1 - j : j);
+  };
   for (int j = 0; j < across; ++j) {
-    const Range panels = even_piece(whole, across, product.descending ? across - 1 - j : j);
+    const Range panels = panels_at(j);
     const TileColumn column = column_at(panels.begin);
-    for_each_tile(
-        [&](const TileRow* at, int tall) { tile_of<Operand>(tall, panels.size())(at, column); });
+    // The last tiles each fetch a panel of the next column, in case `b` is too large for L2.
+    const Range next = j + 1 < across ? panels_at(j + 1) : Range{};
+    for_each_tile([&](const TileRow* at, int tall, int i) {
+      const int fetched = next.end - (down - i);
+      const ptrdiff_t ahead = fetched >= next.begin ? (fetched - panels.begin) * b.stride : 0;
+      tile_of<Operand>(tall, panels.size())(at, column, ahead);
+    });
   }
   if (const int rest = product.columns % kLanes; rest > 0) {
     const TileColumn column = column_at(whole);
-    for_each_tile(
-        [&](const TileRow* at, int tall) { narrow_tile<Operand>(at, tall, column, rest); });
+    for_each_tile([&](const TileRow* at, int tall, int /*i*/) {
+      narrow_tile<Operand>(at, tall, column, rest);
+    });
   }
 }
 
