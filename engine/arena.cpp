@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "kernels/rounding.h"
+
 namespace stylenet::engine {
 
 // Largest first, each in the lowest gap that fits it. The best packing is NP-hard to find, and this
@@ -18,8 +20,7 @@ Placement place(std::span<const Lifetime> lifetimes) {
   Placement placement{.offsets = std::vector<size_t>(lifetimes.size())};
   const auto offset_of = [&](size_t i) { return placement.offsets[i]; };
   const auto padded = [&](size_t i) {
-    return (lifetimes[i].bytes + kernels::kAlignment - 1) / kernels::kAlignment *
-           kernels::kAlignment;
+    return kernels::round_up(lifetimes[i].bytes, kernels::kAlignment);
   };
 
   std::vector<size_t> by_offset;

@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "kernels/rounding.h"
 #include "kernels/scan_registry.h"
 
 namespace stylenet::engine {
@@ -43,7 +44,7 @@ Tensor gradient_or_spare(Tensor input) {
 }
 
 Tensor workspace(Tape& tape, size_t bytes) {
-  return tape.temporary({static_cast<int64_t>((bytes + sizeof(float) - 1) / sizeof(float))});
+  return tape.temporary({static_cast<int64_t>(kernels::divide_up(bytes, sizeof(float)))});
 }
 
 std::byte* bytes_of(Tensor tensor) { return reinterpret_cast<std::byte*>(tensor.data()); }

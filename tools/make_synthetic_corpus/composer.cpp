@@ -72,8 +72,8 @@ int velocity(const Note& note, Dynamics dynamics, train::Random& random) {
 
 midi::File compose(uint64_t seed, int bars, Dynamics dynamics) {
   train::Random random{seed};
-  std::vector<std::tuple<int, int, int>>
-      changes;  // time, velocity (0 releases, and comes first), pitch
+  // Time, velocity and pitch. A velocity of 0 releases, and sorts first.
+  std::vector<std::tuple<int, int, int>> changes;
   for (const Note& note : make_notes(random, bars)) {
     changes.emplace_back(note.start, velocity(note, dynamics, random), note.pitch);
     changes.emplace_back(note.start + note.length, 0, note.pitch);

@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "midi/median.h"
 #include "model/model_file.h"
 #include "train/run_folder.h"
 
@@ -107,8 +108,7 @@ Json run_data(const fs::path& folder) {
   for (const Line& line : metrics.train) {
     if (line.step_ms > 0) times.push_back(line.step_ms);
   }
-  std::ranges::sort(times);
-  if (!times.empty()) data["step_ms"] = times[times.size() / 2];
+  if (!times.empty()) data["step_ms"] = midi::median(times);
   return data;
 }
 
