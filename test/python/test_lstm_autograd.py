@@ -76,6 +76,22 @@ def test_hooks_may_move_what_is_saved(pair, x):
     assert_same(with_gradients(pair[0], outputs, x), step(pair[0], x))
 
 
+def test_hooks_may_convert_what_is_saved(pair, x):
+    with torch.autograd.graph.saved_tensors_hooks(torch.Tensor.double, torch.Tensor.float):
+        outputs = flat(pair[0](x))
+    assert_same(with_gradients(pair[0], outputs, x), step(pair[0], x))
+
+
+def test_each_gradient_is_a_tensor_of_its_own(pair, x):
+    gradients = step(pair[0], x)[3:] + step(pair[0], x)[3:]
+    for index, each in enumerate(gradients):
+        assert each.untyped_storage().nbytes() == each.nbytes  # which torch.save writes
+        version = gradients[-1]._version
+        each.detach_().fill_(index)
+        assert (gradients[-1]._version == version) == (each is not gradients[-1])
+    assert all((each == index).all() for index, each in enumerate(gradients))
+
+
 def test_create_graph_gives_gradients_but_a_penalty_on_them_is_refused(pair, x):
     assert_agree(pair, lambda m: torch.autograd.grad(m(x)[0].sum(), x, create_graph=True))
     y = pair[0](x)[0]

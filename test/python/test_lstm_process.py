@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -85,7 +86,8 @@ def test_the_denormal_mode_is_left_as_it_was(flushing):
 
 
 def test_ever_new_shapes_leave_only_so_much_behind(monkeypatch):
-    monkeypatch.setattr(memory, "MOST_IDLE", 3 << 20)
+    monkeypatch.setattr(memory, "MOST_KEPT", 3 << 20)
+    monkeypatch.setattr(memory, "_kept", {})
     ours = twins(4, 64)[0]
     plans = weakref.WeakSet()
     for steps in range(100, 100 + 2 * kernels.RECENT_PLANS):
@@ -94,12 +96,12 @@ def test_ever_new_shapes_leave_only_so_much_behind(monkeypatch):
         y.sum().backward()
     gc.collect()
     assert len(plans) == kernels.RECENT_PLANS
-    assert 0 < sum(map(len, memory._idle.values())) <= 3 << 20
+    assert 0 < sum(len(block) for block, _ in memory._kept.values()) <= 3 << 20
 
 
 def test_memory_is_reused_only_when_no_view_is_left():
     def block():
-        return memory.reusable((1 << 20,), torch.uint8, torch.device("cpu"))
+        return memory.working_memory(1 << 20, torch.device("cpu"))
 
     view = block()[:10].detach()
     address = view.data_ptr()
@@ -107,3 +109,13 @@ def test_memory_is_reused_only_when_no_view_is_left():
     assert other.data_ptr() != address
     del view
     assert block().data_ptr() == address
+
+
+def test_freeing_runs_no_python_in_which_ctrl_c_would_be_dropped():
+    ours, x = twins(130, 130, bidirectional=True)[0], noise(30, 4, 130)
+    held = [step(ours, x), ours(x)]
+    events = []
+    sys.setprofile(lambda frame, event, argument: events.append(event))
+    held.clear()
+    sys.setprofile(None)
+    assert "call" not in events

@@ -79,8 +79,9 @@ def test_a_packed_output_unpacks_in_the_order_given():
         lambda x: x[::2, 1:],
         lambda x: x[:1, :, :1].expand(4, 6, 6),
         lambda x: x.view(-1)[1:73].view(4, 3, 6),
+        torch._neg_view,  # as the imaginary part of a conjugate is
     ],
-    ids=["permuted", "sliced", "expanded", "unaligned"],
+    ids=["permuted", "sliced", "expanded", "unaligned", "negated"],
 )
 def test_views_as_inputs_states_and_gradients(view):
     x, state = noise(6, 6, 6, grad=True), noise(2, 1, 5, grad=True)

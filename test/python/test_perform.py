@@ -1,6 +1,8 @@
 """stylenet.perform, and the programs that the package brings. None of this needs PyTorch."""
 
+import inspect
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -44,6 +46,22 @@ def test_it_does_what_the_command_does(piece, keywords, options):
     assert Path("-played.mid").read_bytes() == Path("expected.mid").read_bytes()
     assert Path("-played.mid").read_bytes() != piece.read_bytes()
     assert "62 piano notes" in summary
+
+
+def test_each_option_is_a_keyword():
+    usage = subprocess.check_output([PROGRAMS / "stylenet", "perform", "--help"], text=True)
+    options = {name.replace("-", "_") for name in re.findall(r"--([a-z-]+)", usage)}
+    assert options - {"help"} == set(inspect.signature(stylenet.perform).parameters) - {"source"}
+
+
+def test_a_file_in_the_way_is_replaced_only_on_request(piece):
+    in_the_way = Path("played", piece)
+    in_the_way.parent.mkdir()
+    in_the_way.write_text("mine")
+    with pytest.raises(stylenet.PerformError, match="--overwrite"):
+        stylenet.perform(piece, "played")
+    stylenet.perform(piece, "played", overwrite=True)
+    assert in_the_way.read_bytes().startswith(b"MThd")
 
 
 def test_errors_and_warnings_are_pythons(piece):

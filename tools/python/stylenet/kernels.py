@@ -13,7 +13,7 @@ from ctypes import POINTER, c_bool, c_char_p, c_int, c_int64, c_size_t, c_void_p
 import torch
 from torch import Tensor
 
-from .memory import reusable
+from .memory import adjacent, working_memory
 from .prefix import PREFIX
 
 Tensors = Sequence[Tensor | None]
@@ -100,22 +100,23 @@ class Plan:
 
         steps, batch, inputs, hidden, self._directions = shape
         state = (self._directions, batch, hidden)
-        weights = ((4 * hidden, inputs), (4 * hidden, hidden), (4 * hidden,), (4 * hidden,))
-        self._stacked = [(self._directions * rows, *columns) for rows, *columns in weights]
-        self._operands = ((steps, batch, inputs), state, state, *weights * self._directions)
+        self._weights = ((4 * hidden, inputs), (4 * hidden, hidden), (4 * hidden,), (4 * hidden,))
+        self._operands = ((steps, batch, inputs), state, state, *self._weights * self._directions)
         self._results = ((steps, batch, self._directions * hidden), state, state)
 
     def forward(self, lengths: Tensor, operands: Tensors) -> tuple[Tensor, Tensors]:
         """Returns what the backward pass needs, and then y, h_n and c_n."""
         operands = self._checked(operands, self._operands, OPERANDS)
-        saved = reusable((self._saved_bytes,), torch.uint8, self._device)
+        saved = working_memory(self._saved_bytes, self._device)
         results = tuple(map(self._empty, self._results))
         self._call(LIBRARY.stylenet_forward, saved, (lengths, *results, *operands))
         return saved, results
 
     def can_resume(self, saved: Tensor) -> bool:
         """Whether `saved`, which a hook or a checkpoint may have replaced, suits this plan."""
-        if saved.device != self._device or saved.data_ptr() % (256 if self._on_gpu else 64) != 0:
+        if saved.dtype is not torch.uint8 or saved.device != self._device:
+            return False
+        if saved.data_ptr() % (256 if self._on_gpu else 64) != 0:
             return False
         return self._on_gpu or self._threads == torch.get_num_threads()
 
@@ -133,20 +134,18 @@ class Plan:
         if upstream[0] is None:
             upstream[0] = self._empty(self._results[0]).zero_()
         gradients = [self._empty(self._operands[i]) if wanted[i] else None for i in range(3)]
-        shapes = self._stacked if any(wanted[3:]) else ()
-        stacked = [reusable(shape, torch.float32, self._device) for shape in shapes]
+        if any(wanted[3:]):
+            kinds = [adjacent(self._directions, shape, self._device) for shape in self._weights]
+            for direction in zip(*kinds, strict=True):
+                gradients += direction
+        else:
+            gradients += [None] * len(wanted[3:])
+        # The kernels take the first direction's addresses, and write the second's after them.
+        written = Gradients(*_addresses((*upstream, *gradients[:7])))
         self._call(
-            LIBRARY.stylenet_backward,
-            saved,
-            (lengths, None, None, None, *operands),
-            Gradients(*_addresses((*upstream, *gradients, *stacked))),
+            LIBRARY.stylenet_backward, saved, (lengths, None, None, None, *operands), written
         )
-        if not stacked:
-            return gradients + [None] * len(wanted[3:])
-        if self._directions == 1:
-            return gradients + stacked
-        first, second = zip(*(both.chunk(2) for both in stacked), strict=True)
-        return (*gradients, *first, *second)
+        return gradients
 
     def _empty(self, shape: tuple[int, ...]) -> Tensor:
         return torch.empty(*shape, dtype=torch.float32, device=self._device)
@@ -154,7 +153,7 @@ class Plan:
     def _checked(
         self, tensors: Tensors, shapes: Sequence[tuple[int, ...]], names: Sequence[str]
     ) -> list[Tensor | None]:
-        """The tensors, made contiguous. Any but a weight may be None."""
+        """The tensors, as plain arrays. Any but a weight may be None."""
         checked: list[Tensor | None] = []
         for tensor, shape, name in zip(tensors, shapes, names, strict=False):
             if tensor is None:
@@ -169,7 +168,7 @@ class Plan:
                     f"stylenet.LSTM: expected {name} to be {list(shape)} on {self._device}, "
                     f"got {list(tensor.shape)} on {tensor.device}"
                 )
-            elif (tensor := tensor.contiguous()).data_ptr() == 0:
+            elif (tensor := tensor.resolve_neg().contiguous()).data_ptr() == 0:
                 raise NotImplementedError(
                     f"stylenet.LSTM does not support tensors without data, and {name} has none"
                 )
@@ -179,7 +178,7 @@ class Plan:
     def _call(
         self, entry: Callable[..., bytes | None], saved: Tensor, tensors: Tensors, *more: Gradients
     ) -> None:
-        scratch = reusable((self._scratch_bytes,), torch.uint8, self._device)
+        scratch = working_memory(self._scratch_bytes, self._device)
         buffers = Pass(None, *_addresses((saved, scratch, *tensors)))
         if not self._on_gpu:
             _raise_if(entry(self._handle, buffers, *more))

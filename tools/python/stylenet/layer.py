@@ -38,16 +38,18 @@ class Layer(Function):
     def forward(ctx: Any, plan: Plan, lengths: Tensor, *operands: Tensor | None) -> Tensors:
         saved, results = plan.forward(lengths, operands)
         ctx.set_materialize_grads(False)
-        ctx.save_for_backward(saved, lengths, *operands)
+        ctx.save_for_backward(saved, *operands)
         ctx.plan = plan
+        ctx.lengths = lengths  # out of the reach of hooks, since the kernels index by them
         ctx.used_up = False
         return results
 
     @staticmethod
     @torch.compiler.disable  # type: ignore[untyped-decorator]
     def backward(ctx: Any, *upstream: Tensor | None) -> Tensors:
-        saved, lengths, *operands = ctx.saved_tensors
+        saved, *operands = ctx.saved_tensors
         plan: Plan = ctx.plan
+        lengths: Tensor = ctx.lengths
         # The kernels turn `saved` into gradients in place, so a retained graph needs it made again.
         # So does a checkpoint that was recomputed on other threads, which lay it out differently.
         stale = ctx.used_up or not plan.can_resume(saved)

@@ -35,6 +35,7 @@ def perform(
     model: AnyPath | None = None,
     device: str | None = None,
     threads: int | None = None,
+    overwrite: bool = False,
     overwrite_input: bool = False,
 ) -> str:
     """Gives a MIDI file, or a folder of them, a pianist's dynamics.
@@ -50,7 +51,7 @@ def perform(
         ("output", _path(output)),
         ("style", style),
         ("level", level),
-        ("range", "-".join(map(str, range)) if isinstance(range, tuple | list) else range),
+        ("range", None if range is None else "-".join(map(str, _each(range)))),
         ("strength", strength),
         *(("track", each) for each in _each(track)),
         *(("channel", each) for each in _each(channel)),
@@ -59,7 +60,12 @@ def perform(
         ("device", device),
         ("threads", threads),
     ]
-    flags = {"all-pitched": all_pitched, "wav": wav, "overwrite-input": overwrite_input}
+    flags = {
+        "all-pitched": all_pitched,
+        "wav": wav,
+        "overwrite": overwrite,
+        "overwrite-input": overwrite_input,
+    }
     command = [str(PROGRAMS / "stylenet"), "perform", _path(source)]
     for name, value in options:
         if value is not None:
