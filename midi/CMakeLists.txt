@@ -6,8 +6,11 @@ add_library(stylenet_midi
   note_context.cpp
   note_encoding.cpp
   note_features.cpp
+  note_row.cpp
+  note_touch.cpp
   notes.cpp
   parts.cpp
+  pedal.cpp
   piano_roll.cpp
   piece.cpp
   quantize.cpp

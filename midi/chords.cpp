@@ -66,6 +66,15 @@ void divide(std::span<const ChordNote> by_start, Chords& chords) {
   }
 }
 
+Pedal in_seconds(std::span<const PedalMove> moves, const TempoMap& tempo, double origin) {
+  Pedal pedal;
+  for (const auto& [tick, depth] : moves) {
+    // Leading silence must leave no trace, so what happens in it happens at its end.
+    pedal.move(rounded(std::max(0.0, tempo.seconds(tick) - origin)), depth / 127.0);
+  }
+  return pedal;
+}
+
 }  // namespace
 
 double Chords::gap(int chord) const {
@@ -94,6 +103,10 @@ Chords find_chords(const Piece& piece) {
                   : has_rubato(piece, tempo) ? Timing::kShaped
                                              : Timing::kStrict;
   divide(by_start, chords);
+  if (chords.timing != Timing::kStrict) {
+    chords.damper = in_seconds(pedal_moves(piece, PedalName::kDamper), tempo, origin);
+    chords.soft = in_seconds(pedal_moves(piece, PedalName::kSoft), tempo, origin);
+  }
 
   std::vector<int32_t> order(by_start.size());
   std::iota(order.begin(), order.end(), 0);

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "midi/pedal.h"
 #include "midi/piece.h"
 
 namespace stylenet::midi {
@@ -37,6 +38,8 @@ struct Chords {
   std::vector<double> times;      // of each chord's first onset
   std::vector<int32_t> places;    // in `notes`, for each of the piece's notes
   Timing timing = Timing::kStrict;
+  Pedal damper;  // neither is read where the timing is strict
+  Pedal soft;
 };
 
 // Notes of one pitch at one tick become one, with the latest end and the greatest velocity.

@@ -28,9 +28,11 @@ Dynamics dynamics_of(const Piece& piece);
 // A change to the music that leaves its dynamics much as they are, for augmenting training data.
 // The piano roll ignores it.
 struct Variation {
-  bool as_sheet = false;  // a recording, without the pianist's timing
   float semitones = 0;
   float stretch = 0;  // log2 of the factor on all times
+  bool without_pedals = false;
+  float dropout = 0;  // the share of features that are dropped, from all rows alike
+  uint32_t seed = 0;  // chooses them
   bool operator==(const Variation&) const = default;
 };
 
@@ -42,7 +44,7 @@ class Sequence {
   virtual int steps() const = 0;
   // The first step from `step` on at which a note starts, or `steps()`.
   virtual int next_onset(int step) const = 0;
-  // Numbers that differ if the music or its velocities do.
+  // Numbers that differ if the music or its velocities do. An excerpt has none.
   virtual std::vector<int64_t> contents() const = 0;
 
   // These overwrite `count` whole rows with steps `first` onward, and allocate nothing. Rows past
@@ -62,6 +64,9 @@ struct EncodedPiece {
   std::vector<Cell> cells;  // one for each of `piece.notes`
 };
 
+inline constexpr int kCuts = 3;
+using Excerpts = std::vector<std::shared_ptr<const Sequence>>;
+
 class Encoding {
  public:
   virtual ~Encoding() = default;
@@ -74,6 +79,9 @@ class Encoding {
 
   // The input rows do not depend on the piece's velocities. Throws Error past a limit.
   virtual EncodedPiece encode(const Piece& piece) const = 0;
+  // For training: the piece cut into excerpts, in kCuts ways, one after another. Each is encoded as
+  // a piece of its own, and as a sheet: without the pianist's timing. The piano roll has none.
+  virtual Excerpts sheets(const Piece& /*piece*/) const { return {}; }
   // Turns the predictions for all of a piece's notes into velocity / 127: see `to_velocity`.
   virtual void decode(std::span<float> predictions, const Dynamics& style) const = 0;
 };

@@ -19,7 +19,62 @@ Texture texture_of(std::span<const ChordNote> chord) {
   return texture;
 }
 
+enum class Direction { kBefore, kAfter };
+
+std::vector<Neighbour> neighbours(const Chords& chords, Direction direction) {
+  constexpr int kOctave = 12;
+  constexpr double kNever = std::numeric_limits<double>::infinity();
+  std::array<double, 128 + 2 * kOctave> struck{};  // when each pitch last was, in this sweep
+  struck.fill(kNever);
+  std::array<int, struck.size()> struck_by{};
+  struck_by.fill(-1);
+  std::vector<Neighbour> found(chords.notes.size());
+  for (int turn = 0; turn < chords.size(); ++turn) {
+    const int chord = direction == Direction::kBefore ? turn : chords.size() - 1 - turn;
+    const double time = chords.times[chord];
+    for (int note = chords.firsts[chord]; note < chords.firsts[chord + 1]; ++note) {
+      const int key = chords.notes[note].pitch + kOctave;
+      const auto wait = [&](int step) { return std::abs(struck[key + step] - time); };
+      int nearest = 0;
+      double least = kNever;
+#pragma GCC unroll 25
+      for (int step = -kOctave; step <= kOctave; ++step) {
+        // A third doubles the distance. Of two equal steps, the one down is nearer.
+        const double distance = wait(step) * (9 + step * step + 0.01 * step);
+        // In arithmetic, since no processor can predict this branch.
+        nearest += static_cast<int>(distance < least) * (step - nearest);
+        least = std::min(least, distance);
+      }
+      found[note] = {static_cast<float>(wait(nearest)), static_cast<float>(nearest),
+                     static_cast<float>(wait(0)), struck_by[key + nearest], struck_by[key]};
+    }
+    for (int note = chords.firsts[chord]; note < chords.firsts[chord + 1]; ++note) {
+      struck[chords.notes[note].pitch + kOctave] = time;
+      struck_by[chords.notes[note].pitch + kOctave] = note;
+    }
+  }
+  return found;
+}
+
 }  // namespace
+
+float log_seconds(double seconds) {
+  return std::log2(static_cast<float>(std::clamp(seconds, 0.02, 8.0)));
+}
+
+float log_length(const ChordNote& note) { return log_seconds(note.end - note.start); }
+
+double mean_start(std::span<const ChordNote> notes) {
+  double sum = 0;
+  for (const ChordNote& note : notes) sum += note.start;
+  return sum / notes.size();
+}
+
+double mean_log_length(std::span<const ChordNote> notes) {
+  double sum = 0;
+  for (const ChordNote& note : notes) sum += log_length(note);
+  return sum / notes.size();
+}
 
 void Texture::add(const Texture& other, float weight) {
   chords += weight * other.chords;
@@ -40,21 +95,7 @@ float Texture::width() const {
 }
 
 std::vector<Texture> textures(const Chords& chords, double reach) {
-  std::vector<float> fades(chords.size());
-  std::vector<Texture> around(chords.size());
-  for (int chord = 0; chord < chords.size(); ++chord) {
-    fades[chord] = std::exp(static_cast<float>(-chords.gap(chord) / reach));
-    around[chord] = texture_of(chords[chord]);
-    if (chord > 0) around[chord].add(around[chord - 1], fades[chord - 1]);
-  }
-  Texture later;
-  for (int chord = chords.size() - 1; chord >= 0; --chord) {
-    around[chord].add(later, fades[chord]);
-    Texture from_here = texture_of(chords[chord]);
-    from_here.add(later, fades[chord]);
-    later = from_here;
-  }
-  return around;
+  return sums_around<Texture>(chords, reach, [&](int chord) { return texture_of(chords[chord]); });
 }
 
 std::vector<float> outline(const Chords& chords, Edge edge, double slope) {
@@ -73,34 +114,8 @@ std::vector<float> outline(const Chords& chords, Edge edge, double slope) {
   return heights;
 }
 
-std::vector<Neighbour> neighbours(const Chords& chords, Direction direction) {
-  constexpr int kOctave = 12;
-  constexpr double kNever = std::numeric_limits<double>::infinity();
-  std::array<double, 128 + 2 * kOctave> struck{};  // when each pitch last was, in this sweep
-  struck.fill(kNever);
-  std::vector<Neighbour> found(chords.notes.size());
-  for (int turn = 0; turn < chords.size(); ++turn) {
-    const int chord = direction == Direction::kBefore ? turn : chords.size() - 1 - turn;
-    const double time = chords.times[chord];
-    for (int note = chords.firsts[chord]; note < chords.firsts[chord + 1]; ++note) {
-      const auto wait = [&](int step) {
-        return std::abs(struck[chords.notes[note].pitch + kOctave + step] - time);
-      };
-      int nearest = 0;
-      double least = kNever;
-      for (int step = -kOctave; step <= kOctave; ++step) {
-        // A third doubles the distance. Of two equal steps, the one down is nearer.
-        const double distance = wait(step) * (9 + step * step + 0.01 * step);
-        if (distance >= least) continue;
-        least = distance;
-        nearest = step;
-      }
-      found[note] = {static_cast<float>(wait(nearest)), static_cast<float>(nearest),
-                     static_cast<float>(wait(0))};
-    }
-    for (const ChordNote& note : chords[chord]) struck[note.pitch + kOctave] = time;
-  }
-  return found;
-}
+Voices::Voices(const Chords& chords)
+    : before(neighbours(chords, Direction::kBefore)),
+      after(neighbours(chords, Direction::kAfter)) {}
 
 }  // namespace stylenet::midi

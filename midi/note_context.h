@@ -4,6 +4,8 @@
 #pragma once
 
 #include <array>
+#include <cmath>
+#include <span>
 #include <vector>
 
 #include "midi/chords.h"
@@ -12,7 +14,36 @@ namespace stylenet::midi {
 
 inline constexpr int kMiddlePitch = 64;
 
-// Sums over the notes around a chord, each weighted by exp(-distance in seconds / reach).
+// log2 of a time, held between 20 ms and 8 s.
+float log_seconds(double seconds);
+float log_length(const ChordNote& note);
+
+// Over the notes of a chord, or of a piece.
+double mean_start(std::span<const ChordNote> notes);
+double mean_log_length(std::span<const ChordNote> notes);
+
+// For each chord, the sum of `own(chord)` over all chords, each weighted by exp(-distance in
+// seconds / reach). A Sum has `add(other, weight)`.
+template <class Sum, class Own>
+std::vector<Sum> sums_around(const Chords& chords, double reach, const Own& own) {
+  std::vector<float> fades(chords.size());
+  std::vector<Sum> around(chords.size());
+  for (int chord = 0; chord < chords.size(); ++chord) {
+    fades[chord] = std::exp(static_cast<float>(-chords.gap(chord) / reach));
+    around[chord] = own(chord);
+    if (chord > 0) around[chord].add(around[chord - 1], fades[chord - 1]);
+  }
+  Sum later;
+  for (int chord = chords.size() - 1; chord >= 0; --chord) {
+    around[chord].add(later, fades[chord]);
+    Sum from_here = own(chord);
+    from_here.add(later, fades[chord]);
+    later = from_here;
+  }
+  return around;
+}
+
+// Such a sum over notes.
 struct Texture {
   void add(const Texture& other, float weight);
 
@@ -42,11 +73,17 @@ struct Neighbour {
   float seconds = 0;
   float semitones = 0;
   float seconds_to_same_pitch = 0;
+  // Places in `Chords::notes`, or -1.
+  int note = -1;
+  int same_pitch = -1;
 };
 
-enum class Direction { kBefore, kAfter };
+// Each note's neighbours.
+struct Voices {
+  explicit Voices(const Chords& chords);
 
-// One for each note.
-std::vector<Neighbour> neighbours(const Chords& chords, Direction direction);
+  std::vector<Neighbour> before;
+  std::vector<Neighbour> after;
+};
 
 }  // namespace stylenet::midi

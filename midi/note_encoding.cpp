@@ -1,10 +1,13 @@
 #include "midi/note_encoding.h"
 
 #include <algorithm>
-#include <cmath>
+#include <array>
+#include <random>
 #include <utility>
 
 #include "midi/chords.h"
+#include "midi/note_features.h"
+#include "midi/note_touch.h"
 #include "midi/sheet.h"
 
 namespace stylenet::midi {
@@ -14,21 +17,26 @@ namespace {
 // little to shape, as in a piece of a few equal notes.
 constexpr double kLeastPredictedSpread = 0.35;
 
-// A sheet is always read through `notate`, as the recordings that stand in for sheets in training
-// are. So the two look alike, and it does not matter how a program rounds times or shortens notes.
+// Recordings are few and long. Their excerpts are many, and each has its own level and spread.
+constexpr std::array kExcerptNotes = {420, 540, 690, 880, 1130, 1450, 1870, 2400};
+constexpr int kShortestRemainder = 330;
+
 class NoteSequence final : public Sequence {
  public:
-  NoteSequence(const Chords& chords, const Dynamics& dynamics) {
-    // A sequenced piece makes a sheet too like a real one: the model would learn to give all real
-    // sheets a sequencer's dynamics, which are further from a pianist's.
-    if (chords.timing != Timing::kShaped) sheet_ = describe_notes(notate(chords));
-    if (chords.timing != Timing::kStrict) timed_ = describe_notes(chords);
-    targets_.reserve(chords.notes.size());
-    for (const ChordNote& note : chords.notes) {
-      const double target = (note.velocity - dynamics.level) / std::max(dynamics.spread, 1.0);
-      targets_.push_back(static_cast<float>(target));
+  // `source` is the timing of the piece that a sheet was made from.
+  NoteSequence(const Chords& chords, Timing source, std::vector<int32_t> contents = {})
+      : sheet_touch_(touch_of_sheet(source)), contents_(std::move(contents)) {
+    if (chords.notes.empty()) return;
+    const Voices voices(chords);
+    score_ = describe_notes(chords, voices);
+    if (chords.timing != Timing::kStrict) touch_ = describe_touch(chords, voices);
+
+    targets_.resize(chords.notes.size());
+    std::ranges::transform(chords.notes, targets_.begin(), &ChordNote::velocity);
+    const Dynamics dynamics = dynamics_of(targets_);
+    for (float& target : targets_) {
+      target = static_cast<float>((target - dynamics.level) / std::max(dynamics.spread, 1.0));
     }
-    contents_ = summarise(chords);
   }
 
   int steps() const override { return static_cast<int>(targets_.size()); }
@@ -36,12 +44,11 @@ class NoteSequence final : public Sequence {
   std::vector<int64_t> contents() const override { return {contents_.begin(), contents_.end()}; }
 
   void write_input(int first, int count, const Variation& variation, Rows input) const override {
-    const bool as_sheet = timed_.empty() || (variation.as_sheet && !sheet_.empty());
-    const std::vector<FeatureRow>& rows = as_sheet ? sheet_ : timed_;
+    const RowReader reader(variation, !touch_.empty());
     for (int row = 0; row < count; ++row) {
       const std::span<float, kNoteFeatures> to(input.first + row * input.stride, kNoteFeatures);
-      if (first + row < steps()) {
-        unpack(rows[first + row], variation.semitones, variation.stretch, to);
+      if (const int step = first + row; step < steps()) {
+        reader.read(score_[step], touch_.empty() ? sheet_touch_ : touch_[step], to);
       } else {
         std::ranges::fill(to, 0.0F);
       }
@@ -57,35 +64,62 @@ class NoteSequence final : public Sequence {
   }
 
  private:
-  // Each note's start and length in milliseconds, and its pitch and velocity.
-  static std::vector<int32_t> summarise(const Chords& chords) {
-    const auto milliseconds = [](double seconds) {
-      return static_cast<int32_t>(std::fmod(1000 * seconds, 1e9));
-    };
-    std::vector<int32_t> numbers;
-    numbers.reserve(3 * chords.notes.size());
-    for (const ChordNote& note : chords.notes) {
-      numbers.insert(numbers.end(), {milliseconds(note.start), milliseconds(note.end - note.start),
-                                     note.pitch << 8 | note.velocity});
-    }
-    return numbers;
-  }
-
-  // A recording has both.
-  std::vector<FeatureRow> sheet_;
-  std::vector<FeatureRow> timed_;
+  std::vector<ScoreRow> score_;
+  std::vector<TouchRow> touch_;  // empty for a sheet
+  TouchRow sheet_touch_;
   std::vector<float> targets_;
   std::vector<int32_t> contents_;
 };
 
+// Each note's start and length in milliseconds, its pitch and velocity, and the pedals' mean depth
+// since the note before.
+std::vector<int32_t> summarise(const Chords& chords) {
+  const auto thousandths = [](double value) {
+    return static_cast<int32_t>(std::min(1000 * value, 2e9));
+  };
+  std::vector<int32_t> numbers;
+  numbers.reserve(3 * chords.notes.size());
+  double before = 0;
+  for (const ChordNote& note : chords.notes) {
+    const int32_t pedals = thousandths(chords.damper.mean_depth(before, note.start) +
+                                       2 * chords.soft.mean_depth(before, note.start));
+    before = note.start;
+    numbers.insert(numbers.end(), {thousandths(note.start), thousandths(note.end - note.start),
+                                   pedals << 16 | note.pitch << 8 | note.velocity});
+  }
+  return numbers;
+}
+
 }  // namespace
 
+// A sheet is read through `notate`, as the excerpts that stand in for sheets in training are. So
+// the two look alike, and it does not matter how a program rounds times or shortens notes.
 EncodedPiece NoteEncoding::encode(const Piece& piece) const {
-  const Chords chords = find_chords(piece);
+  Chords chords = find_chords(piece);
   std::vector<Cell> cells;
   cells.reserve(chords.places.size());
   for (const int32_t place : chords.places) cells.push_back({.step = place});
-  return {std::make_unique<NoteSequence>(chords, dynamics_of(piece)), std::move(cells)};
+  std::vector<int32_t> contents = summarise(chords);
+  if (chords.timing == Timing::kStrict) chords = notate(chords, 0, chords.size());
+  return {std::make_unique<NoteSequence>(chords, chords.timing, std::move(contents)),
+          std::move(cells)};
+}
+
+Excerpts NoteEncoding::sheets(const Piece& piece) const {
+  const Chords chords = find_chords(piece);
+  const std::vector<int>& firsts = chords.firsts;
+  std::mt19937 generator(chords.notes.size());
+  Excerpts excerpts;
+  for (int cut = 0; cut < kCuts; ++cut) {
+    for (int first = 0, end = 0; first < chords.size(); first = end) {
+      const int notes = kExcerptNotes[generator() % kExcerptNotes.size()];
+      const auto next = std::ranges::lower_bound(firsts, firsts[first] + notes);
+      const bool last = next == firsts.end() || firsts.back() - *next < kShortestRemainder;
+      end = last ? chords.size() : static_cast<int>(next - firsts.begin());
+      excerpts.push_back(std::make_shared<NoteSequence>(notate(chords, first, end), chords.timing));
+    }
+  }
+  return excerpts;
 }
 
 void NoteEncoding::decode(std::span<float> predictions, const Dynamics& style) const {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "midi/encoding.h"
-#include "midi/note_features.h"
+#include "midi/note_row.h"
 
 namespace stylenet::midi {
 
@@ -16,6 +16,7 @@ class NoteEncoding final : public Encoding {
   // A target is a velocity less the piece's level, over its spread. The level of a recording is set
   // by the instrument and the engineer, so it would be noise to learn from.
   EncodedPiece encode(const Piece& piece) const override;
+  Excerpts sheets(const Piece& piece) const override;
   // Gives the piece the style's level and spread. Least squares alone would play too evenly.
   void decode(std::span<float> predictions, const Dynamics& style) const override;
 };

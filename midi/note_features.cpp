@@ -1,22 +1,16 @@
 // Each feature is shifted and scaled to lie mostly between -2 and 2. Most compare a note with its
-// own piece, as the target does.
+// own piece, as the target does. note_row.cpp knows the places of some.
 #include "midi/note_features.h"
 
 #include <algorithm>
 #include <cmath>
-#include <initializer_list>
 #include <numeric>
-#include <stdexcept>
-
-#include "midi/note_context.h"
 
 namespace stylenet::midi {
 namespace {
 
-constexpr float kUnitsInOne = 24;
+using ScoreWriter = RowWriter<ScoreRow>;
 
-// A row starts with the features that `unpack` moves: pitch, density, and five times.
-constexpr int kTimeFeatures = 5;
 constexpr float kOctave = 12;
 
 constexpr std::array kReaches = {0.3, 1.2, 5.0, 20.0};  // in seconds
@@ -24,34 +18,7 @@ constexpr int kBeat = 0;
 constexpr int kBar = 1;
 constexpr int kPhrase = 2;
 
-float log_seconds(double seconds) {
-  return std::log2(static_cast<float>(std::clamp(seconds, 0.02, 8.0)));
-}
-
-float log_length(const ChordNote& note) { return log_seconds(note.end - note.start); }
-
 double either(bool yes) { return yes ? 1 : -1; }
-
-// Fills a row from the left.
-class RowWriter {
- public:
-  void add(std::initializer_list<double> features) {
-    for (const double feature : features) {
-      const double units = std::clamp(feature * kUnitsInOne, -127.0, 127.0);
-      // Rounds by truncating a positive number, and not at a half, where many features lie.
-      row_.at(size_++) = static_cast<int8_t>(static_cast<int>(units + 128.4871) - 128);
-    }
-  }
-
-  const FeatureRow& finished() const {
-    if (size_ != row_.size()) throw std::logic_error("a note has too few features");
-    return row_;
-  }
-
- private:
-  FeatureRow row_{};
-  size_t size_ = 0;
-};
 
 // The textures at one reach, and their means over the piece's notes.
 struct Surroundings {
@@ -84,31 +51,29 @@ struct ChordFacts {
 
 class Describer {
  public:
-  explicit Describer(const Chords& chords)
+  Describer(const Chords& chords, const Voices& voices)
       : chords_(chords),
         outlines_{outline(chords, Edge::kTop, 30), outline(chords, Edge::kTop, 5),
                   outline(chords, Edge::kBottom, 30), outline(chords, Edge::kBottom, 5)},
-        before_(neighbours(chords, Direction::kBefore)),
-        after_(neighbours(chords, Direction::kAfter)) {
+        before_(voices.before),
+        after_(voices.after),
+        mean_length_(mean_log_length(chords.notes)) {
     for (const double reach : kReaches) surroundings_.emplace_back(chords, reach);
     const double share = 1.0 / chords.notes.size();
     for (int chord = 0; chord < chords.size(); ++chord) {
       mean_gap_ += share * chords[chord].size() * log_seconds(chords.gap(chord));
     }
-    for (const ChordNote& note : chords.notes) {
-      mean_pitch_ += share * note.pitch;
-      mean_length_ += share * log_length(note);
-    }
+    for (const ChordNote& note : chords.notes) mean_pitch_ += share * note.pitch;
   }
 
-  std::vector<FeatureRow> rows() const {
-    std::vector<FeatureRow> rows;
+  std::vector<ScoreRow> rows() const {
+    std::vector<ScoreRow> rows;
     rows.reserve(chords_.notes.size());
     std::array<double, 128> releases{};
     for (int index = 0; index < chords_.size(); ++index) {
       const ChordFacts chord = facts(index, releases);
       for (size_t place = 0; place < chord.notes.size(); ++place) {
-        RowWriter row;
+        ScoreWriter row;
         add_absolute(chord, place, rows.size(), row);
         add_rhythm(chord, chord.notes[place], row);
         add_voicing(chord, place, row);
@@ -127,11 +92,9 @@ class Describer {
   ChordFacts facts(int index, const std::array<double, 128>& releases) const {
     ChordFacts chord{index, chords_[index], log_seconds(chords_.gap(index - 1)),
                      log_seconds(chords_.gap(index))};
-    for (const ChordNote& note : chord.notes) {
-      chord.mean_start += note.start / chord.notes.size();
-      chord.mean_length += log_length(note) / chord.notes.size();
-      chord.struck[note.pitch + 12] = 1;
-    }
+    chord.mean_start = mean_start(chord.notes);
+    chord.mean_length = mean_log_length(chord.notes);
+    for (const ChordNote& note : chord.notes) chord.struck[note.pitch + 12] = 1;
     const double settled = chords_.times[index] + 0.02;  // a legato overlap is not a held note
     for (size_t pitch = 0; pitch < releases.size(); ++pitch) {
       chord.held_below[pitch + 1] =
@@ -145,7 +108,7 @@ class Describer {
   }
 
   void add_absolute(const ChordFacts& chord, size_t place, size_t row_number,
-                    RowWriter& row) const {
+                    ScoreWriter& row) const {
     const ChordNote& note = chord.notes[place];
     row.add({(note.pitch - kMiddlePitch) / kOctave, surroundings_[kPhrase].density - 6.5,
              log_length(note) + 2, chord.gap_before + 2.5, chord.gap_after + 2.5,
@@ -153,7 +116,7 @@ class Describer {
              log_seconds(after_[row_number].seconds) + 2});
   }
 
-  void add_rhythm(const ChordFacts& chord, const ChordNote& note, RowWriter& row) const {
+  void add_rhythm(const ChordFacts& chord, const ChordNote& note, ScoreWriter& row) const {
     const double length = log_length(note);
     row.add({either(chords_.timing != Timing::kStrict), chord.gap_after - chord.gap_before,
              chord.gap_after - mean_gap_, 0.7 * (length - mean_length_),
@@ -161,7 +124,7 @@ class Describer {
              (note.start - chord.mean_start) / 0.01});
   }
 
-  static void add_voicing(const ChordFacts& chord, size_t place, RowWriter& row) {
+  static void add_voicing(const ChordFacts& chord, size_t place, ScoreWriter& row) {
     const std::span<const ChordNote> notes = chord.notes;
     const int pitch = notes[place].pitch;
     const bool top = place + 1 == notes.size();
@@ -175,7 +138,7 @@ class Describer {
              0.7 * std::min<int>(chord.held_below[pitch], 3)});
   }
 
-  void add_melody(const ChordFacts& chord, size_t row_number, RowWriter& row) const {
+  void add_melody(const ChordFacts& chord, size_t row_number, ScoreWriter& row) const {
     const double pitch = chords_.notes[row_number].pitch;
     row.add({(pitch - mean_pitch_) / kOctave,
              (pitch - kMiddlePitch - around(chord, kBar).mean_pitch()) / 10});
@@ -189,7 +152,7 @@ class Describer {
   }
 
   // How usual the note's pitch class is, how near the harmony is to the key, and how rich it is.
-  void add_harmony(const ChordFacts& chord, const ChordNote& note, RowWriter& row) const {
+  void add_harmony(const ChordFacts& chord, const ChordNote& note, ScoreWriter& row) const {
     for (int reach = kBar; reach < std::ssize(kReaches); ++reach) {
       const Texture& texture = around(chord, reach);
       row.add({std::log2(8 * texture.pitch_classes[note.pitch % 12] / texture.notes + 0.05F)});
@@ -205,7 +168,7 @@ class Describer {
              0.7 * (harmony.notes * harmony.notes / squares - 4)});
   }
 
-  void add_texture(const ChordFacts& chord, RowWriter& row) const {
+  void add_texture(const ChordFacts& chord, ScoreWriter& row) const {
     for (int reach = 0; reach < std::ssize(kReaches); ++reach) {
       const Surroundings& usual = surroundings_[reach];
       const Texture& here = around(chord, reach);
@@ -216,7 +179,7 @@ class Describer {
     }
   }
 
-  void add_piece(const ChordFacts& chord, RowWriter& row) const {
+  void add_piece(const ChordFacts& chord, ScoreWriter& row) const {
     const double time = chords_.times[chord.index];
     const double whole = chords_.times.back();
     const Surroundings& usual = surroundings_[kPhrase];
@@ -227,28 +190,18 @@ class Describer {
 
   const Chords& chords_;
   std::array<std::vector<float>, 4> outlines_;
-  std::vector<Neighbour> before_;
-  std::vector<Neighbour> after_;
+  const std::vector<Neighbour>& before_;
+  const std::vector<Neighbour>& after_;
+  double mean_length_;
   std::vector<Surroundings> surroundings_;  // at each reach
   double mean_gap_ = 0;
   double mean_pitch_ = 0;
-  double mean_length_ = 0;
 };
 
 }  // namespace
 
-std::vector<FeatureRow> describe_notes(const Chords& chords) {
-  if (chords.notes.empty()) return {};
-  return Describer(chords).rows();
-}
-
-void unpack(const FeatureRow& row, float semitones, float stretch,
-            std::span<float, kNoteFeatures> to) {
-  std::ranges::transform(row, to.begin(),
-                         [](int8_t units) { return static_cast<float>(units) / kUnitsInOne; });
-  to[0] += semitones / kOctave;
-  to[1] -= stretch;
-  for (float& time : to.subspan<2, kTimeFeatures>()) time += stretch;
+std::vector<ScoreRow> describe_notes(const Chords& chords, const Voices& voices) {
+  return Describer(chords, voices).rows();
 }
 
 }  // namespace stylenet::midi

@@ -58,10 +58,14 @@ std::vector<double> steadied(std::vector<double> seconds) {
 
 }  // namespace
 
-Chords notate(Chords chords) {
+Chords notate(const Chords& piece, int first, int end) {
+  Chords chords{
+      .notes = {piece.notes.begin() + piece.firsts[first], piece.notes.begin() + piece.firsts[end]},
+      .times = std::vector<double>(end - first)};
   std::vector<double> gaps;
-  for (int chord = 0; chord + 1 < chords.size(); ++chord) {
-    gaps.push_back(std::min(chords.gap(chord), kLongestGap));
+  for (int chord = first; chord < end; ++chord) {
+    chords.firsts.push_back(piece.firsts[chord + 1] - piece.firsts[first]);
+    if (chord + 1 < end) gaps.push_back(std::min(piece.gap(chord), kLongestGap));
   }
   if (!gaps.empty()) {
     gaps = steadied(std::move(gaps));
@@ -73,7 +77,6 @@ Chords notate(Chords chords) {
       chords.notes[note].end = chords.times[chord] + chords.gap(chord);
     }
   }
-  chords.timing = Timing::kStrict;
   return chords;
 }
 

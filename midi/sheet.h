@@ -6,8 +6,8 @@
 
 namespace stylenet::midi {
 
-// The same notes in the same order. Each chord's notes start together and last until the next
-// chord, and each gap is one steady pulse times a power of two.
-Chords notate(Chords chords);
+// The chords from `first` to before `end`, with no pedals and no `places`. Each chord's notes start
+// together and last until the next chord, and each gap is one steady pulse times a power of two.
+Chords notate(const Chords& piece, int first, int end);
 
 }  // namespace stylenet::midi

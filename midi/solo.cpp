@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "midi/pedal.h"
 #include "midi/tempo_map.h"
 #include "midi/timeline.h"
 
@@ -29,9 +30,8 @@ struct Pending {
 };
 
 bool is_kept(const Event& event, std::span<const uint8_t> data) {
-  constexpr uint8_t kPedals[] = {64, 66, 67};  // damper, sostenuto, soft
   constexpr uint8_t kMetas[] = {kText, kCopyright, kTempo, kTimeSignature, kKeySignature};
-  if (event.kind() == kControlChange) return std::ranges::count(kPedals, data[0]) > 0;
+  if (may_move_a_pedal(event, data)) return true;
   return event.status == kMeta && std::ranges::count(kMetas, event.meta_type) > 0;
 }
 

@@ -6,8 +6,8 @@
 #include <cctype>
 #include <stdexcept>
 
+#include "engine/layers.h"
 #include "engine/safetensors_header.h"
-#include "kernels/lstm.h"
 
 namespace stylenet::model {
 namespace {

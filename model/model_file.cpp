@@ -130,9 +130,10 @@ std::unique_ptr<const midi::Encoding> ModelFile::encoding() const {
         fmt::format("its encoding is {}: {}", engine::quote(notes_.encoding), error.what()));
   }
   if (architecture_.inputs != encoding->inputs() || architecture_.outputs != encoding->outputs()) {
-    reader_.refuse(fmt::format("it has {} inputs and {} outputs; the encoding '{}' has {} and {}",
-                               architecture_.inputs, architecture_.outputs, notes_.encoding,
-                               encoding->inputs(), encoding->outputs()));
+    reader_.refuse(fmt::format(
+        "it has {} inputs and {} outputs; the encoding '{}' has {} and {}, so train it again",
+        architecture_.inputs, architecture_.outputs, notes_.encoding, encoding->inputs(),
+        encoding->outputs()));
   }
   return encoding;
 }

@@ -5,7 +5,7 @@ find_package(yaml-cpp REQUIRED)
 add_library(stylenet_train
   batches.cpp checkpoint.cpp config.cpp config_values.cpp console.cpp corpus.cpp filters.cpp
   metrics.cpp run.cpp run_folder.cpp run_identity.cpp settings.cpp split.cpp split_file.cpp
-  starting_model.cpp text_file.cpp trainer.cpp works.cpp)
+  starting_model.cpp teachers.cpp text_file.cpp trainer.cpp works.cpp)
 # yaml-cpp's target gained its namespace in 0.8.
 target_link_libraries(stylenet_train
   PUBLIC stylenet_midi stylenet_model

@@ -22,9 +22,14 @@ Schedule::Schedule(const Corpus& corpus, const Config& config)
     : config_(config), varies_(!encoding(config)->has_grid()), batch_(config.batch) {
   size_t batches = 0;
   for (const StyleCorpus& style : corpus) {
-    streams_.push_back({cut_into_windows(style.train, config.window)});
-    batches =
-        std::max(batches, (streams_.back().windows.size() + batch_.size() - 1) / batch_.size());
+    Stream& stream = streams_.emplace_back();
+    for (const CorpusPiece& piece : style.train) {
+      for (const Window& window : cut_into_windows({&piece, 1}, config.window)) {
+        stream.windows.push_back(window);
+        stream.pieces.push_back(&piece);
+      }
+    }
+    batches = std::max(batches, (stream.windows.size() + batch_.size() - 1) / batch_.size());
   }
   steps_per_epoch_ = static_cast<int64_t>(batches * streams_.size());
 }
@@ -42,22 +47,39 @@ std::span<const Window> Schedule::windows(int64_t step) {
       stream.order =
           Random{seed, style(step), static_cast<uint64_t>(stream.pass)}.permutation(size);
     }
-    window = stream.windows[stream.order[position++ % size]];
-    if (varies_) vary(window, variations);
+    const int next = stream.order[position++ % size];
+    window = stream.windows[next];
+    if (varies_) window = varied(window, *stream.pieces[next], variations);
   }
   return batch_;
 }
 
-// The window moves as well, so that no note is always at an edge, with nothing to one side.
-void Schedule::vary(Window& window, Random& random) const {
-  const int steps = window.sequence->steps();
-  const int moved = window.first + random.below(config_.window) - config_.window / 2;
-  window.length = std::min(config_.window, steps);
-  window.first = std::clamp(moved, 0, steps - window.length);
-  window.variation = {
-      .as_sheet = random.fraction() < config_.sheet_share,
-      .semitones = static_cast<float>(random.below(2 * config_.transpose + 1) - config_.transpose),
-      .stretch = (2 * random.fraction() - 1) * std::log2(config_.stretch)};
+Window Schedule::varied(const Window& window, const CorpusPiece& piece, Random& random) const {
+  constexpr float kShareWithoutPedals = 0.2F;
+  const midi::Sequence* sequence = window.sequence;
+  // The window moves, so that no note is always at an edge, with nothing to one side. A piece's
+  // windows are spread evenly, or its last, short one would make the ending count twice.
+  const int64_t steps = sequence->steps();
+  const int64_t covered = (steps + config_.window - 1) / config_.window * config_.window;
+  auto middle = static_cast<int>((window.first + random.below(config_.window)) * steps / covered);
+  if (random.fraction() < config_.sheet_share) {
+    middle += random.below(midi::kCuts) * sequence->steps();
+    for (const auto& sheet : piece.sheets) {
+      sequence = sheet.get();
+      if (middle < sheet->steps()) break;
+      middle -= sheet->steps();
+    }
+  }
+  const int length = std::min(config_.window, sequence->steps());
+  return {.sequence = sequence,
+          .first = std::clamp(middle - length / 2, 0, sequence->steps() - length),
+          .length = length,
+          .variation = {.semitones = static_cast<float>(random.below(2 * config_.transpose + 1) -
+                                                        config_.transpose),
+                        .stretch = (2 * random.fraction() - 1) * std::log2(config_.stretch),
+                        .without_pedals = random.fraction() < kShareWithoutPedals,
+                        .dropout = config_.feature_dropout,
+                        .seed = static_cast<uint32_t>(random.below(1 << 30))}};
 }
 
 float learning_rate(const Config& config, int64_t step, int64_t total_steps) {

@@ -42,11 +42,12 @@ class Schedule {
  private:
   struct Stream {
     std::vector<Window> windows;
+    std::vector<const CorpusPiece*> pieces;  // for each window
     int64_t pass = -1;
     std::vector<int> order;  // of that pass
   };
 
-  void vary(Window& window, Random& random) const;
+  Window varied(const Window& window, const CorpusPiece& piece, Random& random) const;
 
   Config config_;
   bool varies_;

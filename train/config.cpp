@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <functional>
 #include <limits>
+#include <set>
 #include <stdexcept>
 #include <vector>
 
 #include "model/model_file.h"
 #include "model/pretrained.h"
 #include "train/config_values.h"
+#include "train/run_folder.h"
 #include "train/settings.h"
 #include "train/text_file.h"
 
@@ -109,6 +111,7 @@ const std::vector<Key>& keys() {
   using midi::Mask;
   constexpr int64_t kMillion = 1'000'000;
   constexpr Real kPositive{"above 0", [](float x) { return x > 0; }};
+  constexpr Real kDropped{"from 0 to below 1", [](float x) { return x >= 0 && x < 1; }};
   // Folders and the split file may move: a run that resumes compares the pieces themselves.
   static const std::vector<Key> table = {
       changeable("data.split", &Config::split, Path{}),
@@ -118,8 +121,7 @@ const std::vector<Key>& keys() {
       changeable("model.base_style", &Config::base_style, Text{}),
       fixed("model.hidden", &Config::hidden, Whole{1, model::kMaxWidth}),
       fixed("model.layers", &Config::layers, Whole{1, model::kMaxLayers}),
-      fixed("model.dropout", &Config::dropout,
-            Real{"from 0 to below 1", [](float x) { return x >= 0 && x < 1; }}),
+      fixed("model.dropout", &Config::dropout, kDropped),
       fixed("train.batch", &Config::batch, Whole{1, 4096}),
       fixed("train.window", &Config::window, Whole{1, 100'000}),
       only_if(takes_long_turns, fixed("train.turn", &Config::turn, Whole{1, kMillion})),
@@ -136,6 +138,8 @@ const std::vector<Key>& keys() {
       only_if(reads_notes, fixed("train.transpose", &Config::transpose, Whole{0, 24})),
       only_if(reads_notes, fixed("train.stretch", &Config::stretch,
                                  Real{"from 1 to 4", [](float x) { return x >= 1 && x <= 4; }})),
+      only_if(reads_notes, fixed("train.feature_dropout", &Config::feature_dropout, kDropped)),
+      changeable("train.teachers", &Config::teachers_folder, Path{}),
       fixed("train.loss", &Config::loss,
             Choice<Mask>{{{"onsets", Mask::kOnsets}, {"dense", Mask::kDense}}}),
       fixed("train.seed", &Config::seed, Whole{0, std::numeric_limits<int64_t>::max()}),
@@ -229,6 +233,37 @@ void adopt_base(Config& config, const std::filesystem::path& path,
   model::validate(with_styles(sizes, config));
 }
 
+void find_teachers(Config& config, const std::filesystem::path& folder) {
+  if (!reads_notes(config) || config.sheet_share == 0) {
+    throw std::invalid_argument(
+        "train.teachers teach sheets, which need data.encoding: notes and a train.sheet_share");
+  }
+  std::set<std::filesystem::path> models;
+  std::error_code absent;
+  for (const auto& run : std::filesystem::directory_iterator(folder, absent)) {
+    if (equivalent(run.path(), config.output, absent)) continue;  // this run, when it resumes
+    if (exists(run.path() / kModelName, absent)) models.insert(run.path() / kModelName);
+  }
+  for (const std::filesystem::path& path : models) {
+    model::ModelFile file(path);
+    if (file.encoding()->has_grid()) {
+      throw std::invalid_argument(
+          fmt::format("train.teachers: {} does not read notes", path.string()));
+    }
+    for (const std::string& style : file.architecture().styles) {
+      if (config.styles.contains(style)) {
+        config.teachers.push_back({path, style, file.reader().checksum()});
+      }
+    }
+  }
+  if (config.teachers.empty()) {
+    throw std::invalid_argument(fmt::format(
+        "train.teachers: {} holds no run with one of these styles; train the teachers first, or "
+        "clear the key with train.teachers=",
+        folder.string()));
+  }
+}
+
 void check_as_a_whole(const Config& config) {
   if (config.styles.empty()) {
     throw std::invalid_argument(
@@ -265,6 +300,7 @@ Config load_config(const std::filesystem::path& file, std::span<const std::strin
   try {
     if (config.base) adopt_base(config, *config.base, settings);
     check_as_a_whole(config);
+    if (config.teachers_folder) find_teachers(config, *config.teachers_folder);
   } catch (const std::invalid_argument& error) {
     throw std::runtime_error(fmt::format("{}: {}", file.string(), error.what()));
   }
@@ -304,6 +340,10 @@ std::map<std::string, std::string> fixed_settings(const Config& config) {
   }
   if (config.base) settings["model.base"] = "the model with checksum " + config.base_checksum;
   if (config.base_style) settings["model.base_style"] = *config.base_style;
+  for (const Teacher& teacher : config.teachers) {
+    std::string& checksums = settings["train.teachers"];
+    checksums += (checksums.empty() ? "the models with checksums " : ", ") + teacher.checksum;
+  }
   std::string& styles = settings[std::string(kStyles)];
   for (const auto& style : config.styles) styles += (styles.empty() ? "" : ", ") + style.first;
   return settings;

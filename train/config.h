@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "kernels/device.h"
 #include "midi/encoding.h"
@@ -19,6 +20,13 @@ namespace stylenet::train {
 inline constexpr int kMaxBatchSteps = 1 << 18;
 
 enum class RateSchedule { kConstant, kLinear };
+
+// One style of one model in `train.teachers`.
+struct Teacher {
+  std::filesystem::path model;
+  std::string style;
+  std::string checksum;
+};
 
 struct Config {
   // data
@@ -47,6 +55,9 @@ struct Config {
   float sheet_share = 0.6F;
   int transpose = 6;
   float stretch = 1.5F;
+  float feature_dropout = 0.1F;
+  std::optional<std::filesystem::path> teachers_folder;
+  std::vector<Teacher> teachers;  // found there
   midi::Mask loss = midi::Mask::kOnsets;
   int64_t seed = 1;
   std::string device = "auto";
@@ -62,7 +73,7 @@ struct Config {
 
 // Reads a YAML file, then applies each "section.key=value". Throws, naming the line and the key, at
 // the first thing that it cannot use. It does not look at the folders that the file names,
-// but opens the base model, which gives the encoding and the sizes.
+// but opens the teachers, and the base model, which gives the encoding and the sizes.
 Config load_config(const std::filesystem::path& file, std::span<const std::string> overrides = {});
 
 std::unique_ptr<const midi::Encoding> encoding(const Config& config);

@@ -78,7 +78,7 @@ bool is_synthetic(const midi::File& file) {
   });
 }
 
-void examine(Candidate& candidate, const midi::Encoding& encoding) {
+void examine(Candidate& candidate, const midi::Encoding& encoding, bool with_sheets) {
   if (!candidate.dropped.empty()) return;
   try {
     const midi::Piece piece = midi::read_piece(candidate.path);
@@ -87,6 +87,9 @@ void examine(Candidate& candidate, const midi::Encoding& encoding) {
     midi::EncodedPiece encoded = encoding.encode(piece);
     const uint64_t hash = fingerprint(*encoded.sequence);
     candidate.piece = {candidate.name, std::move(encoded.sequence), hash, midi::dynamics_of(piece)};
+    if (with_sheets && candidate.side == Side::kTrain) {
+      candidate.piece->sheets = encoding.sheets(piece);
+    }
     candidate.patterns = interval_patterns(piece);
     candidate.synthetic = is_synthetic(piece.file);
   } catch (const midi::Error& error) {
@@ -99,15 +102,14 @@ void examine_in_parallel(std::vector<Candidate>& candidates, const Config& confi
                          const std::atomic<bool>& stop) {
   // Each thread holds one whole file, and more than this would only wait for the disk.
   constexpr int kMaxThreads = 16;
-  const int cores = kernels::cpu::available_cores();
   const std::unique_ptr<const midi::Encoding> rows = encoding(config);
   std::vector<std::future<void>> workers;
   std::atomic<size_t> next = 0;
-  workers.resize(std::clamp(config.threads > 0 ? config.threads : cores, 1, kMaxThreads));
+  workers.resize(std::min(kernels::cpu::cores_to_use(config.threads), kMaxThreads));
   for (std::future<void>& worker : workers) {
     worker = std::async(std::launch::async, [&] {
       for (size_t i = next++; i < candidates.size() && !stop; i = next++) {
-        examine(candidates[i], *rows);
+        examine(candidates[i], *rows, config.sheet_share > 0);
       }
     });
   }

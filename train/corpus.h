@@ -24,6 +24,7 @@ struct CorpusPiece {
   std::shared_ptr<const midi::Sequence> sequence;
   uint64_t fingerprint = 0;  // of the sequence
   midi::Dynamics dynamics;
+  midi::Excerpts sheets;  // if the run reads any
 };
 
 struct StyleCorpus {

@@ -9,6 +9,7 @@
 #include "train/checkpoint.h"
 #include "train/corpus.h"
 #include "train/run_folder.h"
+#include "train/teachers.h"
 #include "train/trainer.h"
 
 namespace stylenet::train {
@@ -78,13 +79,18 @@ Outcome run_training(const Config& config, Console& console, const std::atomic<b
                   config);
   }
 
-  const std::optional<Corpus> corpus = load_corpus(config, console, stop);
+  std::optional<Corpus> corpus = load_corpus(config, console, stop);
   if (!corpus) {
     console.say("stopped while reading the corpus");
     return Outcome::kStopped;
   }
   if (checkpoint) {
     refuse_if_any(corpus_differences(checkpoint->state().corpus, identify(*corpus)), config);
+  }
+  teach_sheets(*corpus, config, *device, console, stop);
+  if (stop && !config.teachers.empty()) {
+    console.say("stopped while asking the teachers");
+    return Outcome::kStopped;
   }
 
   Trainer trainer(config, *corpus, *device, folder, console);

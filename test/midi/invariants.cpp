@@ -64,12 +64,19 @@ void check_note_rows(const Piece& piece) {
               std::ranges::all_of(encoded.cells, [&](Cell cell) { return cell.step < steps; }),
           "every note has a row");
   const size_t width = encoding->inputs();
-  std::vector<float> rows(steps * width, NAN);
-  for (const bool as_sheet : {false, true}) {
-    encoded.sequence->write_input(0, steps, {.as_sheet = as_sheet}, {rows.data(), width});
+  const auto check_finite = [&](const Sequence& sequence) {
+    std::vector<float> rows(sequence.steps() * width, NAN);
+    sequence.write_input(0, sequence.steps(), {}, {rows.data(), width});
     require(std::ranges::all_of(rows, [](float value) { return std::isfinite(value); }),
-            "a note's features are finite");
+            "every feature is written");
+  };
+  check_finite(*encoded.sequence);
+  int in_sheets = 0;
+  for (const auto& sheet : encoding->sheets(piece)) {
+    check_finite(*sheet);
+    in_sheets += sheet->steps();
   }
+  require(in_sheets == kCuts * steps, "each cut into excerpts holds every note once");
 }
 
 void check_patching(const Piece& piece) {

@@ -34,17 +34,40 @@ Music sonatina(int bars) {
   return music;
 }
 
+// With uneven fingers, and both pedals.
+midi::File recording_of(Music music) {
+  for (size_t i = 0; i < music.size(); ++i) {
+    music[i].start += static_cast<int>(i * 7 % 5);
+    music[i].length -= static_cast<int>(i * 5 % 17);
+  }
+  midi::File file = plain_file(music);
+  file.format = 1;
+  file.add(1, 20, midi::kControlChange, {64, 127});
+  file.add(1, 300, midi::kControlChange, {64, 0});
+  file.add(1, 380, midi::kControlChange, {67, 127});
+  return file;
+}
+
 }  // namespace
 
 // The weights are of no use if the encoding changes under them.
 TEST_CASE("the pretrained model plays as it did when it was scored") {
   const Studio studio;
-  studio.write("in.mid", midi::serialize(plain_file(sonatina(2))));
-  const std::vector<int> velocities = performed(studio, "in.mid");
-  const std::vector<int> expected = {53, 81, 48, 52, 81, 48, 54, 84, 48, 55, 86, 46,
-                                     53, 84, 46, 52, 78, 46, 53, 80, 49, 56, 80, 51};
-  REQUIRE(velocities.size() == expected.size());
-  for (size_t i = 0; i < expected.size(); ++i) CHECK(std::abs(velocities[i] - expected[i]) <= 1);
+  const auto check = [&](const midi::File& file, const std::vector<int>& expected) {
+    studio.write("in.mid", midi::serialize(file));
+    const std::vector<int> velocities = performed(studio, "in.mid");
+    CAPTURE(velocities);
+    REQUIRE(velocities.size() == expected.size());
+    for (size_t i = 0; i < expected.size(); ++i) CHECK(std::abs(velocities[i] - expected[i]) <= 1);
+  };
+  SECTION("a sheet") {
+    check(plain_file(sonatina(2)), {55, 82, 50, 53, 82, 49, 52, 85, 49, 52, 86, 48,
+                                    52, 84, 48, 51, 81, 48, 51, 80, 49, 52, 76, 50});
+  }
+  SECTION("a recording") {
+    check(recording_of(sonatina(2)), {56, 84, 51, 56, 84, 52, 54, 87, 50, 88, 54, 49,
+                                      82, 51, 48, 50, 77, 46, 50, 76, 47, 49, 74, 49});
+  }
 }
 
 TEST_CASE("the pretrained model brings out a tune, with each style's level and spread") {

@@ -1,13 +1,16 @@
 // Training on the `notes` encoding, the schedule of the learning rate, and adding a style.
+#include <algorithm>
 #include <cmath>
 #include <csignal>
 #include <set>
+#include <sstream>
 
 #include "model/model_file.h"
 #include "model/predictor.h"
 #include "test/catch.h"
 #include "test/train/workspace.h"
 #include "train/batches.h"
+#include "train/teachers.h"
 
 using namespace stylenet;
 
@@ -49,8 +52,8 @@ std::vector<float> outputs(const std::filesystem::path& path, const std::string&
 TEST_CASE("a run on notes learns, records each style's dynamics and resumes to the bit") {
   const Workspace workspace;
   require_trained(workspace, notes_run({"train.steps=7"}));
-  require_trained(workspace, notes_run({"train.steps=200"}));
-  require_trained(workspace, notes_run({"train.steps=200", workspace.output("alone")}));
+  require_trained(workspace, notes_run({"train.steps=500"}));
+  require_trained(workspace, notes_run({"train.steps=500", workspace.output("alone")}));
   CHECK((workspace.model() == workspace.model("alone")));
   const std::vector<MetricsRow> metrics = read_metrics(workspace / "run");
   CHECK(metrics[metrics.size() - 2].loss < 0.8 * metrics[1].loss);
@@ -80,6 +83,7 @@ TEST_CASE("windows of notes are varied within the settings, by the seed and the 
   const train::Corpus corpus = workspace.corpus(settings);
   train::Schedule schedule(corpus, config);
   int sheets = 0;
+  int without_pedals = 0;
   std::set<float> semitones;
   std::set<float> stretches;
   std::set<int> firsts;
@@ -87,17 +91,93 @@ TEST_CASE("windows of notes are varied within the settings, by the seed and the 
     const train::Window window = schedule.windows(step).front();
     REQUIRE(window == train::Schedule(corpus, config).windows(step).front());
     REQUIRE(window.first + window.length <= window.sequence->steps());
-    sheets += window.variation.as_sheet ? 1 : 0;
+    const auto is_whole = [&](const auto& piece) {
+      return piece.sequence.get() == window.sequence;
+    };
+    sheets += std::ranges::none_of(corpus[step % 2].train, is_whole) ? 1 : 0;
+    without_pedals += window.variation.without_pedals ? 1 : 0;
     semitones.insert(window.variation.semitones);
     stretches.insert(window.variation.stretch);
     firsts.insert(window.first);
   }
   CHECK(sheets == Approx(50).margin(20));
+  CHECK(without_pedals == Approx(40).margin(20));
   CHECK(semitones == std::set<float>{-2, -1, 0, 1, 2});
   CHECK(*stretches.begin() == Approx(-0.95).margin(0.05));
   CHECK(*stretches.rbegin() == Approx(0.95).margin(0.05));
   CHECK(*firsts.begin() == 0);
   CHECK(std::ssize(firsts) > config.window);  // windows that stayed put would start at a few rows
+}
+
+TEST_CASE("a piece's last, short window gives its ending no more than its share") {
+  midi::File file;
+  for (int note = 0; note < 41; ++note) file.add(0, note * 48, midi::kNoteOn, {60, 64});
+  const auto notes = midi::make_encoding("notes", midi::Grid::kSixteenth);
+  train::Corpus corpus = {{"a"}};
+  corpus[0].train.push_back({.sequence = notes->encode(midi::Piece(file)).sequence});
+  train::Schedule schedule(corpus,
+                           {.encoding = "notes", .batch = 1, .window = 10, .sheet_share = 0});
+  int first_half = 0;
+  for (int step = 0; step < 1000; ++step) {
+    first_half += schedule.windows(step).front().first + 5 < 20 ? 1 : 0;
+  }
+  CHECK(first_half == Approx(490).margin(30));
+}
+
+TEST_CASE("a sheet's targets are the mean of the pianist's and of its style's teachers'") {
+  Workspace workspace;
+  for (const std::string seed : {"1", "2"}) {
+    require_trained(workspace, notes_run({"train.seed=" + seed, "data.styles.classical=",
+                                          workspace.output("teachers/" + seed)}));
+  }
+  const Words taught = notes_run({"train.teachers=" + (workspace / "teachers").string()});
+  const train::Corpus untaught = workspace.corpus(taught);
+  train::Corpus corpus = untaught;
+  const auto device = kernels::open_device("cpu", {.threads = 1}).device;
+  std::ostringstream said;
+  train::Console console(said);
+  train::teach_sheets(corpus, workspace.config(taught), *device, console, false);
+  CHECK(corpus[0].train[0].sheets == untaught[0].train[0].sheets);
+  CHECK(corpus[1].train[0].sequence == untaught[1].train[0].sequence);
+
+  const auto target = [](const midi::Sequence& sheet, int step) {
+    float value = 0;
+    float mask = 0;
+    sheet.write_target(step, 1, midi::Mask::kOnsets, {&value, 1}, {&mask, 1});
+    return value;
+  };
+  const midi::Sequence& sheet = *untaught[1].train[0].sheets[0];
+  double sum = target(sheet, 5);
+  for (const std::string seed : {"1", "2"}) {
+    const model::StyleNet net =
+        model::ModelFile(workspace / "teachers" / seed / "model.safetensors").load(*device);
+    const size_t width = net.architecture().inputs;
+    std::vector<float> rows(sheet.steps() * width);
+    sheet.write_input(0, sheet.steps(), {}, {rows.data(), width});
+    sum += model::Predictor(net).predict(0, rows)[5];
+  }
+  CHECK(target(*corpus[1].train[0].sheets[0], 5) == Approx(sum / 3));
+
+  require_trained(workspace, with(taught, {"train.steps=7"}));
+  require_trained(workspace, taught);
+  require_trained(workspace, with(taught, {workspace.output("alone")}));
+  require_trained(workspace, notes_run({workspace.output("untaught")}));
+  CHECK((workspace.model() == workspace.model("alone")));
+  CHECK(outputs(workspace / "run/model.safetensors", "jazz") !=
+        outputs(workspace / "untaught/model.safetensors", "jazz"));
+
+  const Words among_them = with(taught, {workspace.output("teachers/pupil")});
+  require_trained(workspace, with(among_them, {"train.steps=7"}));
+  require_trained(workspace, among_them);
+  CHECK((workspace.model("teachers/pupil") == workspace.model("alone")));
+  std::filesystem::remove_all(workspace / "teachers/pupil");
+
+  check_refused(workspace, with(taught, {"data.encoding=roll"}), "need data.encoding: notes");
+  check_refused(workspace, with(taught, {"data.styles.jazz="}), "holds no run with one of these");
+  std::filesystem::remove_all(workspace / "teachers/2");
+  check_refused(workspace, taught, "train.teachers was the models with checksums");
+  require_trained(workspace, {workspace.output("teachers/roll")});
+  check_refused(workspace, taught, "does not read notes");
 }
 
 TEST_CASE("the linear schedule warms up, decays to nothing and fixes the run's length") {

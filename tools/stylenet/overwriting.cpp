@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 #include <sys/xattr.h>
 
+#include <numeric>
 #include <set>
 #include <span>
 #include <stdexcept>
 
 #include "tools/stylenet/paths.h"
+#include "train/random.h"
 
 namespace stylenet::tools {
 namespace {
@@ -21,7 +23,7 @@ constexpr const char* kMarkName = "user.stylenet.performed";
 
 std::string mark_of(std::span<const uint8_t> input, std::span<const uint8_t> output) {
   const auto hash = [](std::span<const uint8_t> bytes) {
-    return std::hash<std::string>()({bytes.begin(), bytes.end()});
+    return std::accumulate(bytes.begin(), bytes.end(), uint64_t{0}, train::mix);
   };
   return fmt::format("{:016x}{:016x}", hash(input), hash(output));
 }

@@ -1,5 +1,5 @@
-# The first of the two runs that make the model that ships: see model/pretrained/README.md. It is
-# short on purpose, since longer training plays sheet music worse. Paths start at this file.
+# The model that ships. Train its teachers first, with teacher.yaml: see model/pretrained/README.md.
+# Paths start at this file.
 data:
   styles:  # Fetch these with tools/fetch_dataset.sh.
     classical: ../../data/tpd/classical
@@ -7,15 +7,19 @@ data:
   split: ../../data/tpd/split.tsv  # Without this file, clear the key: data.split=
   encoding: notes
 model:
-  hidden: 64
+  hidden: 128
   layers: 2
-  dropout: 0.2
+  dropout: 0.3
 train:
-  batch: 16
-  window: 128
-  epochs: 2
-  learning_rate: 4e-3
+  batch: 8
+  window: 512
+  epochs: 24
+  learning_rate: 6e-3
   schedule: linear
   clip_norm: 1
-  sheet_share: 0.5
+  sheet_share: 0.3
+  teachers: ../../runs/teachers
+  transpose: 3
+  stretch: 1.25
+  seed: 2
 output: ../../runs/pretrained

@@ -1,0 +1,20 @@
+// Models that a run learns sheets from. A network that learns them from the pianists alone comes to
+// recite its few works, and plays others worse the longer it trains. The mean of several networks
+// does not, and one network can learn that mean at no cost to those who perform with it.
+#pragma once
+
+#include <atomic>
+
+#include "kernels/device.h"
+#include "train/config.h"
+#include "train/console.h"
+#include "train/corpus.h"
+
+namespace stylenet::train {
+
+// Gives each sheet the mean of its own targets and the predictions of every teacher that has its
+// style. Returns early, with the work half done, if `stop` is set.
+void teach_sheets(Corpus& corpus, const Config& config, kernels::Device& device, Console& console,
+                  const std::atomic<bool>& stop);
+
+}  // namespace stylenet::train
