@@ -63,6 +63,8 @@ def contests(folder: Path, options: argparse.Namespace) -> Iterator[Contest]:
     if on_gpu:
         modes |= {f"{name}, graph": [*mode, "--graph"] for name, mode in modes.items()}
 
+    heaps = [False] if on_gpu else [False, True]
+
     for batch in options.batch:
         keys = ("device", "threads", "precision", "window")
         settings = {"batch": batch} | {key: getattr(options, key) for key in keys}
@@ -70,7 +72,7 @@ def contests(folder: Path, options: argparse.Namespace) -> Iterator[Contest]:
         yield Contest(
             f"Training step, batch {batch} x {options.window}",
             [Training(options.bin, folder / "config.yaml", settings)]
-            + [Torch(name, mode + shape) for name, mode in modes.items()],
+            + [Torch(name, mode + shape, kept) for name, mode in modes.items() for kept in heaps],
             100 if on_gpu else max(4, 48 // batch),
         )
 
@@ -80,7 +82,7 @@ def contests(folder: Path, options: argparse.Namespace) -> Iterator[Contest]:
         f"Performing {options.piece_steps} steps",
         [
             Performing(options.bin, [*files, "--model", folder / "model.safetensors", *shared]),
-            Torch("PyTorch, forward only", [*shared, *shape, "--perform"]),
+            *(Torch("PyTorch forward", [*shared, *shape, "--perform"], kept) for kept in heaps),
         ],
         1 if on_gpu else 3,
     )
@@ -116,13 +118,13 @@ def run_contest(contest: Contest, rounds: int, on_gpu: bool) -> list[Result]:
 
 
 def table(contest: Contest, results: list[Result]) -> str:
-    lines = [contest.work, f"  {'':<24} median ms  spread  peak MB  GPU MB  speed-up"]
+    lines = [contest.work, f"  {'':<26} median ms  spread  peak MB  GPU MB  speed-up"]
     ours = next((row for row in results if row.name == contest.contenders[0].name), None)
     for row in results:
         gpu = "-" if row.gpu_mb is None else f"{row.gpu_mb:.0f}"
         speed_up = f"{row.median_ms / ours.median_ms:.2f}x" if ours and row is not ours else "-"
         lines.append(
-            f"  {row.name:<24} {row.median_ms:9.2f} {row.spread:7.1%} {row.peak_mb:8.0f}"
+            f"  {row.name:<26} {row.median_ms:9.2f} {row.spread:7.1%} {row.peak_mb:8.0f}"
             f" {gpu:>7} {speed_up:>9}"
         )
     lines += dict.fromkeys(f"  {note}" for row in results for note in row.notes)

@@ -85,8 +85,13 @@ class Performing(Contender):
 class Torch(Contender):
     """One process for all turns, which sleeps between them."""
 
-    def __init__(self, name: str, arguments: list[str]) -> None:
-        super().__init__(name)
+    # glibc gives freed tensors back to the system, and each step faults them in again. These
+    # settings keep them, which is faster and takes more memory.
+    KEPT_HEAP = "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=4000000000"
+
+    def __init__(self, name: str, arguments: list[str], kept_heap: bool = False) -> None:
+        super().__init__(f"{name}, kept heap" if kept_heap else name)
+        self.environment = os.environ | ({"GLIBC_TUNABLES": self.KEPT_HEAP} if kept_heap else {})
         self.command = [sys.executable, str(Path(__file__).with_name("torch_peer.py")), *arguments]
         self.process: subprocess.Popen[str] | None = None
 
@@ -99,7 +104,11 @@ class Torch(Contender):
     def turn(self, count: int) -> list[float]:
         if self.process is None:
             self.process = subprocess.Popen(
-                self.command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+                self.command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                text=True,
+                env=self.environment,
             )
             self.notes = [self.read_line()]
         print(count, file=self.process.stdin, flush=True)

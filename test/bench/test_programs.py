@@ -96,8 +96,8 @@ def test_the_whole_model_is_timed_beside_pytorch(tmp_path):
     assert done.returncode == 0, done.stderr
     report = json.loads((tmp_path / "out.json").read_text())
     assert [[row["name"] for row in rows] for rows in report.values()] == [
-        ["train_stylenet", "PyTorch"],
-        ["stylenet perform", "PyTorch, forward only"],
+        ["train_stylenet", "PyTorch", "PyTorch, kept heap"],
+        ["stylenet perform", "PyTorch forward", "PyTorch forward, kept heap"],
     ]
     assert all(row["median_ms"] > 0 < row["peak_mb"] for rows in report.values() for row in rows)
 
