@@ -60,7 +60,7 @@ def _lease(size: int) -> memoryview:
 def _take(size: int) -> memoryview:
     # The newest is the likeliest to be in a cache.
     for key, (block, lease) in reversed(_kept.copy().items()):
-        if lease() is None and len(block) == size and _kept.pop(key, None):
+        if lease() is None and len(block) == size and _kept.pop(key, None) is not None:
             return block
     _make_room(size)
     pages = mmap.mmap(-1, size + HUGE_PAGE, flags=mmap.MAP_PRIVATE)
