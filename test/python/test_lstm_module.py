@@ -180,6 +180,12 @@ STATE = torch.zeros(1, 2, 5)
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
+def jit(name):
+    if not hasattr(torch.jit, name):
+        pytest.skip(f"this PyTorch no longer has torch.jit.{name}")
+    return getattr(torch.jit, name)
+
+
 @pytest.mark.parametrize(
     ("misuse", "error", "message"),
     [
@@ -189,8 +195,8 @@ STATE = torch.zeros(1, 2, 5)
         (lambda m, x: m.bfloat16()(x), TypeError, "weight_ih is torch.bfloat16"),
         (lambda m, x: m.to("meta")(x.to("meta")), NotImplementedError, "CPU and CUDA, not meta"),
         (lambda m, x: m.to("meta")(x), RuntimeError, r"weight_ih to be \[20, 3\] on cpu"),
-        (lambda m, x: torch.jit.script(m), NotImplementedError, "TorchScript"),
-        (lambda m, x: torch.jit.trace(m, x), NotImplementedError, "tracing"),
+        (lambda m, x: jit("script")(m), NotImplementedError, "TorchScript"),
+        (lambda m, x: jit("trace")(m, x), NotImplementedError, "tracing"),
         (lambda m, x: torch.export.export(m, (x,), strict=False), NotImplementedError, "export"),
         (lambda m, x: torch.vmap(m)(x), RuntimeError, "functorch transforms"),
         (lambda m, x: m(x[..., :2]), RuntimeError, "Expected 3, got 2"),

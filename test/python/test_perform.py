@@ -24,7 +24,8 @@ def piece(tmp_path, monkeypatch):
 
 def python_without_torch(code, *arguments):
     environment = os.environ | {"PYTHONPATH": str(PROGRAMS.parents[1])}
-    command = [sys.executable, "-S", "-c", code, *arguments]
+    hidden = "import sys; sys.modules['torch'] = None; "  # An installed package lies beside it.
+    command = [sys.executable, "-S", "-c", hidden + code, *arguments]
     return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
 
 
