@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/rounding.h"
+
 namespace stylenet::train {
 
 std::vector<Window> cut_into_windows(std::span<const CorpusPiece> pieces, int window) {
@@ -29,7 +31,7 @@ Schedule::Schedule(const Corpus& corpus, const Config& config)
         stream.pieces.push_back(&piece);
       }
     }
-    batches = std::max(batches, (stream.windows.size() + batch_.size() - 1) / batch_.size());
+    batches = std::max(batches, kernels::divide_up(stream.windows.size(), batch_.size()));
   }
   steps_per_epoch_ = static_cast<int64_t>(batches * streams_.size());
 }
@@ -60,7 +62,7 @@ Window Schedule::varied(const Window& window, const CorpusPiece& piece, Random& 
   // The window moves, so that no note is always at an edge, with nothing to one side. A piece's
   // windows are spread evenly, or its last, short one would make the ending count twice.
   const int64_t steps = sequence->steps();
-  const int64_t covered = (steps + config_.window - 1) / config_.window * config_.window;
+  const int64_t covered = kernels::round_up<int64_t>(steps, config_.window);
   auto middle = static_cast<int>((window.first + random.below(config_.window)) * steps / covered);
   if (random.fraction() < config_.sheet_share) {
     middle += random.below(midi::kCuts) * sequence->steps();
